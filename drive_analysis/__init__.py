@@ -1,0 +1,1 @@
+"""Offline tools that look at whole drives."""

@@ -1,0 +1,1 @@
+"""Each model's network, training and evaluation."""

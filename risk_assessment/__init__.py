@@ -1,0 +1,1 @@
+"""The risk stage: how dangerous the scene and each pedestrian are."""

@@ -1,0 +1,1 @@
+"""Types between stages, geometry, codecs, parameters and model loading."""

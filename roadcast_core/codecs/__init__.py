@@ -1,0 +1,1 @@
+"""ROS messages as CDR bytes, to and from our types, with no ROS import."""

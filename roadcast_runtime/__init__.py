@@ -1,0 +1,1 @@
+"""The shells that run the stages: the pipeline, the nodes and replay."""

@@ -1,0 +1,1 @@
+"""The fusion stage: measurements in, one scene every 40 ms out."""

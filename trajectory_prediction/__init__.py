@@ -1,0 +1,1 @@
+"""The trajectories stage: where each road user will go."""
