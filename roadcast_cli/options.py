@@ -1,0 +1,54 @@
+"""Options and checks that several commands share."""
+
+import argparse
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from roadcast_core.errors import RoadcastError
+from roadcast_core.parameters import Parameters
+from roadcast_core.parameters.loading import load_parameters
+
+
+def add_parameter_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--config", type=Path, metavar="FILE.yaml", help="parameter file, as the launch file takes")
+    parser.add_argument(
+        "--set", action="append", default=[], dest="settings", metavar="NAME=VALUE", help="one parameter; repeatable"
+    )
+
+
+def parameters_from(args: argparse.Namespace) -> Parameters:
+    return load_parameters(args.config, args.settings)
+
+
+def non_negative(text: str) -> float:
+    """An argparse type."""
+    value = float(text)
+    if not 0 <= value < math.inf:
+        raise argparse.ArgumentTypeError(f"{text} is not a number of 0 or more")
+    return value
+
+
+def positive(text: str) -> float:
+    """An argparse type."""
+    value = float(text)
+    if not 0 < value < math.inf:
+        raise argparse.ArgumentTypeError(f"{text} is not a number above 0")
+    return value
+
+
+def count(text: str) -> int:
+    """An argparse type."""
+    return int(positive(str(int(text))))
+
+
+@contextmanager
+def needs_extra(extra: str) -> Iterator[None]:
+    """Turns a missing optional package into the command that installs it."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise RoadcastError(
+            f"This command needs the package {error.name}: run `pip install '.[{extra}]'` in roadcast's checkout."
+        ) from error
