@@ -1,0 +1,96 @@
+"""Risk from kinematics alone. No learned level sits below it, and it stands in when the risk stage gives no answer."""
+
+import numpy as np
+
+from roadcast_core.arrays import Floats, Ints
+from roadcast_core.predictions import CutIns, Level, PedestrianRisks, Risks, SceneRisk, Trajectories
+from roadcast_core.scene import Scene
+from roadcast_core.swept_path import NEVER, STANDING_SPEED, TINY, Approach, approach
+from roadcast_core.timebase import NO_TIME, PATH_TIMES
+
+MAX_NAMED = 5  # road users in `SceneRisk.object_ids`
+MIN_EXISTENCE = 0.3
+DELAY = 0.3  # s from a level to the brakes biting
+
+# Each pair is (MEDIUM, HIGH).
+DECELERATION = (3.0, 5.0)  # m/s^2 needed to stay behind something in our path
+COLLISION_TIME = (2.0, 1.0)  # s
+HEAD_ON_TIME = (2.5, 1.5)  # s, for what crosses or comes towards us, where our braking is not enough
+PERSON_TIME = (4.0, 2.5)  # s
+
+ENTERING_TIME = 2.0  # s; sideways motion is not trusted for longer
+ONCOMING_SPEED = 2.0  # m/s
+GRAZE = 0.4  # m of overlap that a vehicle needs, since widths and offsets are that uncertain
+PERSON_MARGIN = 0.2  # m; passing a person closer counts as hitting them
+PERSON_NEAR = 1.0  # m from the ego's body, inside which a person is at least MEDIUM
+
+
+def floor_risks(scene: Scene, cut_ins: CutIns, trajectories: Trajectories) -> Risks:
+    """Takes what `combine` returns."""
+    levels, times = floor_levels(scene, cut_ins, trajectories)
+    level = Level(levels.max(initial=0))
+    named = drivers(scene, level, levels, times)
+    return Risks(SceneRisk(level, np.eye(len(Level), dtype=np.float32)[level], named), rated(scene, levels, times))
+
+
+def floor_levels(scene: Scene, cut_ins: CutIns, trajectories: Trajectories) -> tuple[Ints, Floats]:
+    """Each road user's level and time to collision, which is NEVER off a collision course."""
+    users, near = scene.users, approach(scene)
+    person, own = users.is_vulnerable, near.path.speed
+    enters, leaves = _in_path(scene, near)
+    for row in np.flatnonzero(cut_ins.warning):
+        _, lateral = near.path.locate(trajectories.paths.points[row, 0])
+        inside = np.abs(lateral) < near.reach[row] - GRAZE
+        if inside.any():
+            enters[row], leaves[row] = min(enters[row], PATH_TIMES[inside.argmax()]), NEVER
+    times = np.maximum(enters, near.arrival)
+    # Braking is no answer to what comes from behind, so that raises no level.
+    counts = near.solid & (near.gap > -near.passing / 2)
+    counts &= users.existence >= MIN_EXISTENCE
+    times = np.where(counts & (times < np.minimum(leaves, near.departure)), np.minimum(times, NEVER), NEVER)
+
+    head_on = (near.speed < -ONCOMING_SPEED) | (np.abs(near.lateral_speed) > np.abs(near.speed) + ONCOMING_SPEED)
+    in_the_way = (times < NEVER) & (near.gap > 0) & (enters < ENTERING_TIME) & ~head_on
+    needed = np.where(in_the_way, near.required_deceleration(DELAY), 0)
+    levels = np.zeros(len(users), np.uint8)
+    for step in range(2):
+        limit = np.where(person, PERSON_TIME[step], np.where(head_on, HEAD_ON_TIME[step], COLLISION_TIME[step]))
+        levels += (times < limit) | (needed > DECELERATION[step])
+
+    beside = np.maximum(np.maximum(near.gap, -near.gap - near.passing), np.abs(near.lateral) - near.reach)
+    levels[person & (beside < PERSON_NEAR) & (levels == Level.LOW)] = Level.MEDIUM
+    if own < STANDING_SPEED:
+        harmless = person | (np.abs(near.speed) + np.abs(near.lateral_speed) < ONCOMING_SPEED)
+        levels[harmless & (levels == Level.HIGH)] = Level.MEDIUM
+    return levels, times
+
+
+def drivers(scene: Scene, level: Level, levels: Ints, rank: Floats) -> Ints:
+    """The ids behind a scene's level: by their own level, then by ascending `rank`."""
+    if level == Level.LOW:
+        return scene.users.id[:0]
+    order = np.lexsort((rank, -levels.astype(int)))[:MAX_NAMED]
+    named: Ints = scene.users.id[order[levels[order] > Level.LOW]]
+    return named
+
+
+def rated(scene: Scene, levels: Ints, times: Floats) -> PedestrianRisks:
+    """Keeps the levels and times of pedestrians and cyclists."""
+    person = scene.users.is_vulnerable
+    published = np.where(person & (times <= PATH_TIMES[-1] * 2), times, NO_TIME).astype(np.float32)
+    return PedestrianRisks(person, (levels * person).astype(np.uint8), published)
+
+
+def _in_path(scene: Scene, near: Approach) -> tuple[Floats, Floats]:
+    """When each road user enters and leaves the swept path at its present sideways speed."""
+    users = scene.users
+    person = users.is_vulnerable
+    reach = np.where(
+        person, near.reach + PERSON_MARGIN, np.where(near.unconfirmed, near.path.half_width, near.reach - GRAZE)
+    )
+    # Only the part of the sideways speed that stands out from the tracker's noise counts.
+    doubt = np.where(person, 0, users.velocity_sigma[:, 1])
+    drift = np.where(near.unconfirmed, 0, np.abs(near.lateral_speed) - doubt)
+    towards = np.where(near.lateral_speed < 0, near.lateral, -near.lateral)
+    drift = np.maximum(drift, TINY)
+    return np.maximum((towards - reach) / drift, 0), (towards + reach) / drift

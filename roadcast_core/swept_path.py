@@ -1,0 +1,122 @@
+"""The strip of road that the ego covers if it keeps its speed and lane, and how each road user approaches it."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from roadcast_core.arrays import Floats, Mask
+from roadcast_core.scene import Kind, Scene, Source
+from roadcast_core.timebase import FRAME
+
+STANDING_SPEED = 0.3  # m/s; an ego this slow runs nobody over
+MOVED_SPEED = 1.5  # m/s; what was never faster has always stood
+CLEARANCE = 3.0  # m; an object whose underside is higher is a sign or a bridge
+BRAKING_FRAMES = 8  # over which a road user's acceleration is measured
+NEVER = 100.0  # s
+TINY = 1e-3
+
+
+class SweptPath:
+    """Coordinates along the ego's direction of travel and to the left of its path, bends included.
+
+    It follows `ego.path` and not the plan: a plan to brake must not make the reason for braking go away.
+    """
+
+    def __init__(self, scene: Scene) -> None:
+        ego = scene.ego
+        self._road = scene.road
+        self.sign = -1 if ego.speed < -STANDING_SPEED else 1
+        self.speed = abs(ego.speed)
+        self.nose, self.tail = (ego.front, ego.rear) if self.sign > 0 else (ego.rear, ego.front)
+        self.half_width = ego.width / 2
+        along, self._offset = scene.road.to_lane(ego.path)
+        self._along = np.maximum.accumulate(self.sign * along)
+
+    def locate(self, xy: Floats) -> tuple[Floats, Floats]:
+        """(distance ahead of the leading bumper, offset to the left of the path)."""
+        along, offset = self._road.to_lane(xy)
+        along = self.sign * along
+        return along - self.nose, offset - np.interp(along, self._along, self._offset)
+
+    def heading(self, ahead: Floats) -> Floats:
+        """The road's direction in base_link, at a distance that `locate` gave."""
+        return self._road.heading(self.sign * (ahead + self.nose))
+
+
+@dataclass(frozen=True, eq=False)
+class Approach:
+    """One value for each road user, along and across the swept path."""
+
+    path: SweptPath
+    gap: Floats  # from the leading bumper to its near end; negative alongside and behind
+    passing: Floats  # m that the ego travels, relative to it, while the two are side by side
+    lateral: Floats  # of its centre
+    reach: Floats  # the lateral offset at which the two bodies touch
+    speed: Floats  # in the ego's direction of travel
+    lateral_speed: Floats
+    acceleration: Floats
+    arrival: Floats  # s until the ego reaches it along the road, given its braking; NEVER if it does not
+    departure: Floats  # s until the two are no longer side by side
+    solid: Mask  # neither overhead nor flat on the road
+    unconfirmed: Mask  # a radar's echo that never moved and that no other sensor sees: often a post or a drain
+
+    def required_deceleration(self, delay: float) -> Floats:
+        """The steady braking, begun after `delay` seconds, that just keeps the ego behind it."""
+        own, speed = self.path.speed, np.maximum(self.speed, 0)
+        braking = np.maximum(-self.acceleration, TINY)
+        later = np.maximum(speed - braking * delay, 0)
+        room = self.gap - own * delay + (speed * speed - later * later) / (2 * braking)
+        closing, near = own - later, np.maximum(room, TINY)
+        still_moving = 2 * near * braking < closing * later  # when the two speeds become equal
+        at_rest = own * own / (2 * np.maximum(room + later * later / (2 * braking), TINY))
+        return np.where(still_moving, braking + closing * closing / (2 * near), at_rest)
+
+
+@lru_cache(maxsize=1)  # the floor, the scene graph and the pedestrian levels all ask about the same frame
+def approach(scene: Scene) -> Approach:
+    path, users, ego = SweptPath(scene), scene.users, scene.ego
+    ahead, lateral = path.locate(users.position)
+    road = path.heading(ahead)
+    cos, sin = np.cos(road), np.sin(road)
+    vx, vy = users.velocity.T
+    speed = path.sign * (vx * cos + vy * sin)
+    turned = users.heading - road
+    lengthwise, crosswise = np.abs(np.cos(turned)), np.abs(np.sin(turned))
+    length, width, height = users.size.T
+    depth = length * lengthwise + width * crosswise
+    gap, passing = ahead - depth / 2, depth + ego.front + ego.rear
+
+    # A radar's relative speed and the ego's accelerometer are both quicker than a speedometer, so use those.
+    earlier = -1 - BRAKING_FRAMES
+    gain = vx - users.velocities[:, earlier, 0] - (ego.speeds[-1] - ego.speeds[earlier])
+    acceleration = path.sign * (gain / (BRAKING_FRAMES * FRAME) + ego.accelerations[-BRAKING_FRAMES:, 0].mean())
+    acceleration = np.where(users.is_vehicle, acceleration, 0)
+    arrival, departure = _side_by_side(gap, passing, path.speed, speed, acceleration)
+    drivable = (users.kind == Kind.OVER_DRIVABLE) | (users.kind == Kind.UNDER_DRIVABLE)
+    return Approach(
+        path=path,
+        gap=gap,
+        passing=passing,
+        lateral=lateral,
+        reach=path.half_width + (width * lengthwise + length * crosswise) / 2,
+        speed=speed,
+        lateral_speed=vy * cos - vx * sin,
+        acceleration=acceleration,
+        arrival=arrival,
+        departure=departure,
+        solid=(users.z - height / 2 < CLEARANCE) & ~drivable,
+        unconfirmed=(users.top_speed < MOVED_SPEED) & (users.sources <= Source.RADAR) & (users.kind == Kind.UNKNOWN),
+    )
+
+
+def _side_by_side(gap: Floats, passing: Floats, own: float, speed: Floats, change: Floats) -> tuple[Floats, Floats]:
+    closing, distance = own - speed, np.maximum(gap, 0)
+    braking = np.where(speed > 0, np.maximum(-change, 0), 0)
+    impact = np.sqrt(closing * closing + 2 * braking * distance)
+    moving = 2 * distance / np.maximum(closing + impact, TINY)
+    stopped = (distance + speed * speed / np.maximum(2 * braking, TINY)) / max(own, TINY)
+    arrival = np.minimum(np.where(braking * moving > np.maximum(speed, 0), stopped, moving), NEVER)
+    pulling_away = (gap < 0) & (closing < 0)
+    left = np.where(pulling_away, -gap, passing + gap - distance)
+    return arrival, arrival + left / np.maximum(impact, TINY)
