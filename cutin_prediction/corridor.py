@@ -1,0 +1,15 @@
+"""Without lane lines the lane is a corridor along the ego's path, which swings across the road when the ego steers."""
+
+import numpy as np
+
+from roadcast_core.scene import Scene
+
+STEADY_SWING = 0.25  # m/s^2; lane keeping stays below it, and a lane change of up to 8 s goes above
+BLOCK = 12  # frames averaged, so that noise in the yaw rate does not count as steering
+
+
+def corridor_swing(scene: Scene) -> float:
+    """By how much the ego's lateral acceleration has varied in the window; 0 if a line of its lane is measured."""
+    if scene.road.measured[1:3].any():
+        return 0.0
+    return float(np.ptp((scene.ego.speeds * scene.ego.yaw_rates).reshape(-1, BLOCK).mean(1)))
