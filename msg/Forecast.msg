@@ -6,3 +6,5 @@ std_msgs/Header header  # sensor time, base_link
 uint8 status 2          # STALE by default, so that an unfilled message is safe
 SceneRisk scene_risk
 ObjectForecast[] objects
+EgoMotion ego
+EgoLane lane
