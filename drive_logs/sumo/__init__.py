@@ -1,0 +1,1 @@
+"""Simulated traffic from Eclipse SUMO, run as a program of its own."""

@@ -1,0 +1,1 @@
+"""Paths of motor vehicles: routes, the choice between them, and motion along each."""
