@@ -29,7 +29,7 @@ INITIAL_STATE = (0.0, 0.0, 0.0, np.nan, 0.0, 0.0)
 def advance(rule: Rule, state: Floats, seen: Neighbours, elapsed: Floats | float) -> Floats:
     """The next state of each neighbour. Its first column is the warning."""
     on, was_raw, agreed_for, last_gap, last_rate, filtered = state.T
-    gap = seen.gaps[:, -1]
+    gap = seen.gap
     rate = np.nan_to_num((gap - last_gap) / elapsed)
     k = 2 * np.pi * CUTOFF * elapsed
     filtered = ((2 - k) * filtered + k * (rate + last_rate)) / (2 + k)
@@ -42,7 +42,7 @@ def advance(rule: Rule, state: Floats, seen: Neighbours, elapsed: Floats | float
 def _approached(seen: Neighbours) -> Mask:
     back = round(LOOK_BACK / FRAME)
     earlier = seen.gaps[:, -1 - back]
-    return (seen.samples > back) & (earlier < seen.lane_width) & (earlier - seen.gaps[:, -1] > LEAST_APPROACH)
+    return (seen.samples > back) & (earlier < seen.lane_width) & (earlier - seen.gap > LEAST_APPROACH)
 
 
 class AutowareRule:

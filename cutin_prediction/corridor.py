@@ -3,8 +3,10 @@
 import numpy as np
 
 from roadcast_core.scene import Scene
+from roadcast_core.timebase import SECOND
 
 STEADY_SWING = 0.25  # m/s^2; lane keeping stays below it, and a lane change of up to 8 s goes above
+SETTLING = 2.0  # s of steady steering after which the corridor is trusted again
 BLOCK = 12  # frames averaged, so that noise in the yaw rate does not count as steering
 
 
@@ -13,3 +15,17 @@ def corridor_swing(scene: Scene) -> float:
     if scene.road.measured[1:3].any():
         return 0.0
     return float(np.ptp((scene.ego.speeds * scene.ego.yaw_rates).reshape(-1, BLOCK).mean(1)))
+
+
+class CorridorTrust:
+    def __init__(self) -> None:
+        self._swung: tuple[int, int] | None = None
+
+    def holds(self, scene: Scene) -> bool:
+        """Whether a vehicle that nears the ego's lane is doing so by its own motion. Call it on every frame."""
+        if corridor_swing(scene) >= STEADY_SWING:
+            self._swung = scene.epoch, scene.stamp
+        if self._swung is None or scene.road.measured[1:3].any():
+            return True
+        epoch, stamp = self._swung
+        return epoch != scene.epoch or not 0 <= scene.stamp - stamp < SETTLING * SECOND

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from roadcast_core.arrays import Floats, Ints, Table
+from roadcast_core.arrays import Floats, Ints, Mask, Table
 from roadcast_core.scene import Scene
+from roadcast_core.timebase import HISTORY_SAMPLES
 
 FREE_ROAD = 80.0  # m; a vehicle further ahead than this does not matter
 
@@ -22,6 +23,7 @@ class Neighbours(Table):
     closing: Floats  # N, m/s towards the line, by the tracker
     speed: Floats  # N, m/s along the road
     lane_width: Floats  # N, of its own lane
+    measured: Mask  # N: the camera sees a line of the ego's lane
     sigma: Floats  # N, m: how unsure the tracker is of its lateral position
     samples: Ints  # N: how many of the H are real
     leader_gap: Floats  # N, m from centre to centre, up to FREE_ROAD
@@ -46,11 +48,23 @@ class Neighbours(Table):
             closing=side * (sin * vx - cos * vy)[rows],
             speed=speeds[rows],
             lane_width=np.abs(far - near),
+            measured=np.full(len(rows), road.measured[1:3].any()),
             sigma=users.position_sigma[rows, 1],
             samples=users.samples[rows],
             leader_gap=leader_gap,
             leader_closing=leader_closing,
         )
+
+    @classmethod
+    def standing(cls) -> "Neighbours":
+        """One made-up vehicle, to warm a model with."""
+        one, window = np.ones(1), np.ones((1, HISTORY_SAMPLES))
+        count = np.ones(1, int)
+        return cls(count, window, window, window, window, one, one, one, one > 0, one, count, one, one)
+
+    @property
+    def gap(self) -> Floats:
+        return self.gaps[:, -1]
 
 
 def _leaders(scene: Scene, rows: Ints, side: Ints, speeds: Floats) -> tuple[Floats, Floats]:

@@ -1,0 +1,82 @@
+"""The cut-in stage."""
+
+import numpy as np
+
+from cutin_prediction.corridor import CorridorTrust
+from cutin_prediction.estimators import PaperNetwork, ResidualBiLstm, extrapolated
+from cutin_prediction.features import NO_HABITS, updated_habits
+from cutin_prediction.neighbours import Neighbours, classes
+from cutin_prediction.warning import NO_WARNING, OFF_RATIO, threshold_for, updated_warning
+from roadcast_core.arrays import Floats, Ints, Mask
+from roadcast_core.parameters import Parameters
+from roadcast_core.predictions import CutIns
+from roadcast_core.scene import Scene
+from roadcast_core.timebase import FRAME, NO_TIME
+from roadcast_core.track_memory import TrackMemory
+
+# The columns of what is remembered of a vehicle while it stays on one side of the ego's lane.
+SIDE = 0
+WARNING = slice(1, 1 + len(NO_WARNING))
+HABITS = slice(WARNING.stop, None)
+UNKNOWN = (0.0, *NO_WARNING, *NO_HABITS)
+
+
+class CutInPredictor:
+    def __init__(self, parameters: Parameters) -> None:
+        self._estimator = (PaperNetwork if parameters.cut_in.method == "paper" else ResidualBiLstm)(parameters)
+        self._max_learned = parameters.max_learned
+        self._memory = TrackMemory(*UNKNOWN)
+        self._corridor = CorridorTrust()
+        self.retune(parameters)
+        self._estimator(Neighbours.standing(), np.array([NO_HABITS]))
+
+    def retune(self, parameters: Parameters) -> None:
+        curve = self._estimator.model.settings["operating_curve"]
+        self._threshold = threshold_for(parameters.cut_in.false_alarms_per_hour, curve)
+
+    def step(self, scene: Scene) -> CutIns:
+        elapsed = max(self._memory.elapsed(scene), FRAME)
+        remembered = self._memory.recall(scene)
+        trusted = self._corridor.holds(scene)
+        side = _sides(scene, remembered)
+        rows = np.flatnonzero(side)
+        memory = np.tile(UNKNOWN, (len(side), 1))
+        cut_ins = CutIns.none(len(side))
+        if len(rows):
+            state = np.where((remembered[rows, SIDE] == side[rows])[:, None], remembered[rows], UNKNOWN)
+            seen = Neighbours.of(scene, rows, side[rows])
+            habits = updated_habits(state[:, HABITS], seen, elapsed)
+            probability, time = self._estimate(seen, habits)
+            warned = state[:, WARNING.start] > 0
+            if not trusted:
+                probability = np.where(warned, probability, np.minimum(probability, OFF_RATIO * self._threshold))
+            comes_ahead = seen.alongs[:, -1] + np.maximum(seen.speed - scene.ego.speed, 0) * time > -scene.ego.rear
+            warning = updated_warning(state[:, WARNING], probability, seen.gap, comes_ahead, self._threshold, elapsed)
+            # What a swinging corridor shows is not the driver's habit.
+            memory[rows] = np.column_stack([seen.side, warning, habits * trusted])
+            cut_ins = cut_ins.replaced(rows, self._published(seen, probability, time, warning[:, 0] > 0))
+        self._memory.store(scene, memory)
+        return cut_ins
+
+    def _estimate(self, seen: Neighbours, habits: Floats) -> tuple[Floats, Floats]:
+        if len(seen) <= self._max_learned:
+            return self._estimator(seen, habits)
+        probability, time = extrapolated(seen)
+        nearest = np.argsort(np.abs(seen.alongs[:, -1]), kind="stable")[: self._max_learned]
+        if len(nearest):
+            probability[nearest], time[nearest] = self._estimator(seen.take(nearest), habits[nearest])
+        return probability, time
+
+    def _published(self, seen: Neighbours, probability: Floats, time: Floats, warning: Mask) -> CutIns:
+        across = seen.gap < 0
+        valid = warning | ~across
+        probability = np.where(across, 1, probability)
+        likely = warning | (probability >= OFF_RATIO * self._threshold)
+        time = np.where(valid & likely, np.where(across, 0, time), NO_TIME)
+        return CutIns(valid, classes(seen.side * valid, probability), warning, time)
+
+
+def _sides(scene: Scene, remembered: Floats) -> Ints:
+    """A warned vehicle keeps its side past the line, until the warning ends."""
+    arriving = (remembered[:, WARNING.start] > 0) & (scene.road.lane_of(scene.lane_position[1]) == 0)
+    return np.where(arriving, remembered[:, SIDE].astype(int), scene.neighbour_side)

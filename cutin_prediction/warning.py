@@ -1,0 +1,32 @@
+"""Turns a probability into the warning that a planner acts on: quick on, slow off, over when the manoeuvre is."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from roadcast_core.arrays import Floats, Mask
+
+OFF_RATIO = 0.12  # of the threshold; drivers often pause on the way to the line
+OFF_DELAY = 0.3  # s for which the probability must stay below that
+ARRIVED_DEPTH = 0.9  # m past the line: about half a car's width, so all of it is in our lane
+LONGEST_ARRIVAL = 2.0  # s past the line, after which it counts as a vehicle of our lane wherever it is
+
+NO_WARNING = (0.0, 0.0, 0.0)
+
+
+def threshold_for(false_alarms_per_hour: float, curve: Mapping[str, Sequence[float]]) -> float:
+    """`curve` is what training measured on vehicles that it held out, by rising rate."""
+    return float(np.interp(false_alarms_per_hour, curve["false_alarms_per_hour"], curve["thresholds"]))
+
+
+def updated_warning(
+    state: Floats, probability: Floats, gap: Floats, may_start: Mask, threshold: Floats | float, elapsed: Floats | float
+) -> Floats:
+    """The next state of each vehicle, along the last axis. Its first value is the warning."""
+    on, unlikely_for, across_for = np.moveaxis(state, -1, 0)
+    across = gap < 0
+    across_for = across * (across_for + elapsed)
+    unlikely_for = (~across & (probability < OFF_RATIO * threshold)) * (unlikely_for + elapsed)
+    starts = may_start & ~across & (probability >= threshold)
+    lasts = (on > 0) & (unlikely_for < OFF_DELAY) & (gap > -ARRIVED_DEPTH) & (across_for < LONGEST_ARRIVAL)
+    return np.stack(np.broadcast_arrays(starts | lasts, unlikely_for, across_for), -1)

@@ -1,0 +1,1 @@
+"""Training and evaluation of the cut-in networks."""
