@@ -1,0 +1,1 @@
+"""Paths of pedestrians and cyclists."""
