@@ -1,0 +1,75 @@
+"""rosbag2's sqlite3 files, of every schema version."""
+
+import sqlite3
+from collections.abc import Iterator, Set
+from contextlib import closing
+from functools import partial
+from itertools import islice
+from pathlib import Path
+
+from drive_logs.bags.storage import Record, Storage, Topic, damaged
+
+MAGIC = b"SQLite format 3\0"
+BLOCK_ROWS = 2000
+
+
+def open_sqlite(path: Path) -> Storage:
+    storage = Storage(path)
+    try:
+        with closing(_connect(path)) as database:
+            definitions = _definitions(database)
+            names = {}
+            for key, name, kind, encoding in database.execute(
+                "SELECT id, name, type, serialization_format FROM topics"
+            ):
+                names[key] = name
+                storage.topics.setdefault(name, Topic(name, kind, encoding, definitions.get(kind, "")))
+            rows = _readable_rows(database, storage)
+            while block := list(islice(rows, BLOCK_ROWS)):
+                seen = [(time, names[key]) for _, key, time in block if key in names]
+                storage.add_scanned(seen, partial(_load, storage, names, block[0][0], block[-1][0]))
+    except sqlite3.DatabaseError as error:
+        raise damaged(path, f"it cannot be read as a rosbag2 database ({error})") from error
+    return storage
+
+
+def _connect(path: Path) -> sqlite3.Connection:
+    # "immutable" works in a read-only folder, but would miss the write-ahead log that a killed recorder leaves.
+    has_log = path.with_name(f"{path.name}-wal").exists()
+    database = sqlite3.connect(f"{path.absolute().as_uri()}?{'mode=ro' if has_log else 'immutable=1'}", uri=True)
+    database.execute("PRAGMA writable_schema = ON")  # lets a file open that is shorter than its header says
+    return database
+
+
+def _definitions(database: sqlite3.Connection) -> dict[str, str]:
+    if not database.execute("SELECT 1 FROM sqlite_master WHERE name = 'message_definitions'").fetchone():
+        return {}
+    query = "SELECT topic_type, encoded_message_definition FROM message_definitions WHERE encoding = 'ros2msg'"
+    return dict(database.execute(query))
+
+
+def _readable_rows(database: sqlite3.Connection, storage: Storage) -> Iterator[tuple[int, int, int]]:
+    """In the order of writing, which needs no index and so reaches the cut in a file that was cut short."""
+    try:
+        yield from database.execute("SELECT id, topic_id, timestamp FROM messages WHERE timestamp NOT NULL ORDER BY id")
+    except sqlite3.OperationalError:
+        raise
+    except sqlite3.DatabaseError:
+        storage.cut_short = True
+
+
+def _load(storage: Storage, names: dict[int, str], first: int, last: int, topics: Set[str]) -> list[Record]:
+    keys = [key for key, name in names.items() if name in topics]
+    query = f"""
+        SELECT timestamp, topic_id, data FROM messages
+        WHERE id BETWEEN ? AND ? AND topic_id IN ({",".join("?" * len(keys))}) ORDER BY id
+    """
+    found: list[Record] = []
+    try:
+        with closing(_connect(storage.path)) as database:
+            for time, key, data in database.execute(query, (first, last, *keys)):
+                found.append((time, names[key], data or b""))
+    except sqlite3.DatabaseError as error:
+        if not storage.cut_short:
+            raise damaged(storage.path, error) from error
+    return found
