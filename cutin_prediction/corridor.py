@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from roadcast_core.arrays import Floats
 from roadcast_core.scene import Scene
 from roadcast_core.timebase import SECOND
 
@@ -10,11 +11,14 @@ SETTLING = 2.0  # s of steady steering after which the corridor is trusted again
 BLOCK = 12  # frames averaged, so that noise in the yaw rate does not count as steering
 
 
+def swing(lateral_accelerations: Floats) -> float:
+    """By how much the ego's lateral acceleration has varied within a window."""
+    return float(np.ptp(lateral_accelerations.reshape(-1, BLOCK).mean(1)))
+
+
 def corridor_swing(scene: Scene) -> float:
-    """By how much the ego's lateral acceleration has varied in the window; 0 if a line of its lane is measured."""
-    if scene.road.measured[1:3].any():
-        return 0.0
-    return float(np.ptp((scene.ego.speeds * scene.ego.yaw_rates).reshape(-1, BLOCK).mean(1)))
+    """0 if a line of the ego's lane is measured."""
+    return 0.0 if scene.road.measured[1:3].any() else swing(scene.ego.speeds * scene.ego.yaw_rates)
 
 
 class CorridorTrust:

@@ -6,8 +6,8 @@ import numpy as np
 
 from roadcast_core.arrays import Floats, Mask
 
-OFF_RATIO = 0.12  # of the threshold; drivers often pause on the way to the line
-OFF_DELAY = 0.3  # s for which the probability must stay below that
+OFF_RATIO = 0.25  # of the threshold; drivers often pause on the way to the line
+OFF_DELAY = 0.5  # s for which the probability must stay below that
 ARRIVED_DEPTH = 0.9  # m past the line: about half a car's width, so all of it is in our lane
 LONGEST_ARRIVAL = 2.0  # s past the line, after which it counts as a vehicle of our lane wherever it is
 

@@ -49,6 +49,12 @@ class Passage:
         """T: the lane that holds its centre, 0 being the rightmost."""
         return np.searchsorted(self.lines[1:-1], self.position[:, 1])
 
+    def line_towards(self, drive: Drive) -> tuple[int, float, float]:
+        """Of one of its `escorted` drives: (its side of the ego, y of the line between them, its lane's width)."""
+        ego_lane = int(np.searchsorted(self.lines[1:-1], drive.ego[0, 1]))
+        side = 1 if drive.name.endswith("L") else -1
+        return side, float(self.lines[ego_lane + (side > 0)]), float(np.diff(self.lines)[ego_lane + side])
+
     def stays(self) -> list[tuple[slice, int]]:
         """(samples, lane) for each spell in a lane. One ends when the vehicle is well inside another lane."""
         y = self.position[:, 1]
@@ -56,6 +62,12 @@ class Passage:
         lane = self.lane[np.maximum.accumulate(np.where(settled, np.arange(len(y)), 0))]
         bounds = [0, *(np.flatnonzero(np.diff(lane)) + 1), len(y)]
         return [(slice(start, end), int(lane[start])) for start, end in pairwise(bounds)]
+
+
+def unbroken_runs(vehicle: Floats, frame: Floats) -> list[slice]:
+    """In a table sorted by both: the rows of each vehicle's run of consecutive frames."""
+    breaks = np.flatnonzero((np.diff(vehicle) != 0) | (np.diff(frame) != 1)) + 1
+    return [slice(start, end) for start, end in pairwise([0, *breaks, len(frame)]) if end - start > 1]
 
 
 def escorted(
@@ -92,14 +104,15 @@ def escorted(
 
 
 def _escort(passage: Passage, lane_centre: float, rng: np.random.Generator) -> Floats:
-    """Poses 5 to 20 m behind where the vehicle was about a second ago, swaying a little in the lane."""
+    """Poses some way behind where the vehicle was about a second ago, swaying a little in the lane."""
     t, along = passage.t, passage.position[:, 0]
     speed = gaussian_filter1d(np.gradient(along, t), EGO_SMOOTHING / passage.step, mode="nearest")
     delay = rng.uniform(0.8, 1.6)
     speed = np.interp(t - delay, t, speed)
-    x = along[0] - rng.uniform(5, 20) - delay * speed[0] + np.cumsum(speed) * passage.step
-    y = lane_centre + rng.uniform(0, 0.3) * np.sin(2 * np.pi * (t / rng.uniform(10, 30) + rng.random()))
-    return np.column_stack([x, y, np.arctan2(np.gradient(y, t), np.maximum(speed, CRAWL))])
+    x = along[0] - rng.triangular(3, 8, 40) - delay * speed[0] + np.cumsum(speed) * passage.step
+    sway, wavenumber = rng.uniform(0, 0.3), 2 * np.pi / rng.uniform(250, 700)
+    phase = wavenumber * x + rng.uniform(0, 2 * np.pi)
+    return np.column_stack([x, lane_centre + sway * np.sin(phase), np.arctan(sway * wavenumber * np.cos(phase))])
 
 
 def _leaders(passage: Passage) -> list[Floats]:
