@@ -1,12 +1,12 @@
 """A drive seen from above: the truth of a data set or a generated scene, before any sensor looks at it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from roadcast_core.arrays import Floats, Ints
-from roadcast_core.geometry import to_frame
+from roadcast_core.geometry import direction, pairs, to_frame
 from roadcast_core.timebase import SECOND
 
 START_STAMP = 1_000_000 * SECOND  # of a drive's t = 0; a zero stamp would mean "unset" in ROS
@@ -44,6 +44,13 @@ class Drive:
     def position_at(self, t: Floats | float) -> Floats:
         """Centres at any times; NaN outside the drive."""
         return self._at(self.position, t)
+
+    def resampled(self, rate: float) -> "Drive":
+        """The same drive at another frame rate, interpolated linearly."""
+        t = self.t[0] + np.arange(int((self.t[-1] - self.t[0]) * rate + 1e-6) + 1) / rate
+        t = np.minimum(t, self.t[-1])
+        heading = direction(self._at(pairs(np.cos(self.heading), np.sin(self.heading)), t))
+        return replace(self, t=t, ego=self.ego_at(t), position=self.position_at(t), heading=heading)
 
     def _at(self, values: Floats, t: Floats | float) -> Floats:
         frame = np.asarray(np.interp(t, self.t, np.arange(len(self.t)), left=np.nan, right=np.nan)).round(6)

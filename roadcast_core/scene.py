@@ -51,7 +51,7 @@ class RoadUsers(Table):
     """N tracked road users by ascending id, each with its H = 48 last frames, the present one last.
 
     A past sample is what the tracker believed then; it is never smoothed with later measurements. Before a track's
-    first frame, its first state is run backwards at constant velocity; `samples` says how many are real.
+    first frame, its first position is run backwards at its present velocity; `samples` says how many are real.
     """
 
     id: Ints  # N, uint32; never reused, not even after tracks start afresh

@@ -22,6 +22,7 @@ from roadcast_core.parameters.vehicles import MapParameters, VehicleParameters
 class Parameters(Group):
     max_objects: int = number(512, "", 1, 4096, "Past this many road users the nearest are published, as DEGRADED.")
     max_learned: int = number(256, "", 0, 4096, "This many, by priority and distance, get the learned models.")
+    frame_wait: float = number(0.01, "s", 0, 10, "How long a frame waits for sensors that are due, after ego motion.")
     execution_providers: tuple[str, ...] = setting(("CPUExecutionProvider",), "ONNX Runtime's providers, in order.")
 
     ego: EgoParameters = EgoParameters()

@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from pydantic import field_validator
+
 from roadcast_core.parameters.fields import Group, file, number, setting
 
 
@@ -27,9 +29,18 @@ class MountedInput(Input):
         (), "x, y, z (m), roll, pitch, yaw (rad) of the messages' frame in base_link; empty reads /tf_static."
     )
 
+    @field_validator("mounting")
+    @classmethod
+    def _whole_pose(cls, mounting: tuple[float, ...]) -> tuple[float, ...]:
+        if len(mounting) not in (0, 6):
+            raise ValueError("needs six numbers: x, y, z, roll, pitch, yaw")
+        return mounting
+
 
 class RadarParameters(MountedInput):
-    velocities: Literal["relative", "over_ground"] = setting("relative", "What the radar's speeds are measured against.")
+    velocities: Literal["relative", "over_ground"] = setting(
+        "relative", "What the radar's speeds are measured against."
+    )
     doppler_sign: Literal["away", "towards"] = setting("away", "Which motion has a positive Doppler speed in a scan.")
     doppler_field: str = setting("", "The PointCloud2 field with the Doppler speed; empty tries the usual names.")
     range_noise: float = number(0.25, "m", 0.001, 10, "One sigma along the radar's axis, where a message gives none.")
