@@ -1,16 +1,18 @@
 """rosbag2's sqlite3 files, of every schema version."""
 
 import sqlite3
+from collections import deque
 from collections.abc import Iterator, Set
 from contextlib import closing
 from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from drive_logs.bags.storage import Record, Storage, Topic, damaged
+from drive_logs.bags.storage import Record, Storage, Topic, damaged, read_span
 
 MAGIC = b"SQLite format 3\0"
 BLOCK_ROWS = 2000
+_PAGE_COUNT_AT = 28  # in the file's header
 
 
 def open_sqlite(path: Path) -> Storage:
@@ -33,10 +35,14 @@ def open_sqlite(path: Path) -> Storage:
     return storage
 
 
+def _has_log(path: Path) -> bool:
+    return path.with_name(f"{path.name}-wal").exists()
+
+
 def _connect(path: Path) -> sqlite3.Connection:
     # "immutable" works in a read-only folder, but would miss the write-ahead log that a killed recorder leaves.
-    has_log = path.with_name(f"{path.name}-wal").exists()
-    database = sqlite3.connect(f"{path.absolute().as_uri()}?{'mode=ro' if has_log else 'immutable=1'}", uri=True)
+    mode = "mode=ro" if _has_log(path) else "immutable=1"
+    database = sqlite3.connect(f"{path.absolute().as_uri()}?{mode}", uri=True)
     database.execute("PRAGMA writable_schema = ON")  # lets a file open that is shorter than its header says
     return database
 
@@ -49,13 +55,29 @@ def _definitions(database: sqlite3.Connection) -> dict[str, str]:
 
 
 def _readable_rows(database: sqlite3.Connection, storage: Storage) -> Iterator[tuple[int, int, int]]:
-    """In the order of writing, which needs no index and so reaches the cut in a file that was cut short."""
+    """In the order of writing, which needs no index and so reaches the cut in a file that was cut short.
+
+    SQLite fills the page that a cut went through with zeros, silently, so the last page's worth of rows is held back.
+    """
+    page_size = database.execute("PRAGMA page_size").fetchone()[0]
+    pages = int.from_bytes(read_span(storage.path, _PAGE_COUNT_AT, 4), "big")
+    storage.cut_short = storage.path.stat().st_size < pages * page_size and not _has_log(storage.path)
+    query = "SELECT id, topic_id, timestamp, ifnull(length(data), 0) FROM messages WHERE timestamp NOT NULL ORDER BY id"
+    held: deque[tuple[int, int, int, int]] = deque()
+    held_bytes = 0
     try:
-        yield from database.execute("SELECT id, topic_id, timestamp FROM messages WHERE timestamp NOT NULL ORDER BY id")
+        for row in database.execute(query):
+            held.append(row)
+            held_bytes += row[3]
+            while held_bytes - held[0][3] >= page_size:
+                held_bytes -= held[0][3]
+                yield held.popleft()[:3]
     except sqlite3.OperationalError:
         raise
     except sqlite3.DatabaseError:
         storage.cut_short = True
+    if not storage.cut_short:
+        yield from (row[:3] for row in held)
 
 
 def _load(storage: Storage, names: dict[int, str], first: int, last: int, topics: Set[str]) -> list[Record]:

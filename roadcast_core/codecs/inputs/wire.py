@@ -79,7 +79,7 @@ def header_of(message: Any) -> tuple[int, str]:
 
 
 def rotations(quaternions: Floats) -> Floats:
-    """N x 3 x 3 from N x 4 (x, y, z, w) of any length. An all-zero quaternion, which is no rotation at all, gives NaN."""
+    """N x 3 x 3 from N x 4 (x, y, z, w) of any length. An all-zero quaternion gives NaN."""
     x, y, z, w = quaternions.T
     with np.errstate(all="ignore"):
         xx, yy, zz, ww = x * x, y * y, z * z, w * w
