@@ -14,9 +14,12 @@ SAME_ID_GATE = 100.0  # sensors recycle ids, so even a matching one is gated
 SAME_ID_BONUS = 12.0
 UNCONFIRMED_COST = 8.0  # so that a stray detection's track cannot take over from an established one
 GATE_NOISE = 0.25  # m, added to every sigma: real errors have long tails
+# People stand close together, so their gates narrow where a sensor has proved better than its default.
+WALKER_GATE_NOISE, WALKER_SCATTER = 0.15, 0.25
 GATE_SPEED_NOISE = 1.2  # m/s
 ACQUAINTED = 5  # measurements after which a sensor's offset from the track is known
 MAX_WALKER_SPEED, MAX_WALKER_LENGTH = 7.0, 2.5  # m/s, m
+JUST_SEEN = 0.13  # s
 NO_MATCH = 200.0
 
 
@@ -24,9 +27,10 @@ def associate(tracks: Tracks, seen: Observations, slot: int, age: float) -> tupl
     """Matching (track rows, observation rows)."""
     model = position_model(age)
     expected = tracks.state @ model.T - tracks.radar_offset * (slot == RADAR)
-    uncertainty = ((model @ tracks.covariance) * model).sum(-1) + GATE_NOISE**2
+    walker = kinds.IS_WALKER[tracks.kind, None]
+    uncertainty = ((model @ tracks.covariance) * model).sum(-1) + np.where(walker, WALKER_GATE_NOISE, GATE_NOISE) ** 2
     slack = _slack(tracks, slot)
-    noisiness = np.maximum(tracks.scatter[:, slot].mean(1), 1)
+    noisiness = np.maximum(tracks.scatter[:, slot].mean(1), np.where(walker, WALKER_SCATTER, 1))
 
     # Most pairs are far apart: a box test leaves few for the full cost.
     reach = slack + np.sqrt(GATE * (uncertainty + noisiness * seen.variance.max(0)))
@@ -48,6 +52,15 @@ def associate(tracks: Tracks, seen: Observations, slot: int, age: float) -> tupl
     cost = np.minimum(distance, GATE) + (apart**2 / (variance + slack[rows] ** 2)).sum(1) * slack[rows].any(1)
     cost += np.log(variance.prod(1)) + UNCONFIRMED_COST * (tracks.id[rows] == 0) - SAME_ID_BONUS * same_id
     return _assign(rows[allowed], columns[allowed], cost[allowed], near.shape)
+
+
+def outliers(tracks: Tracks, missed: Mask, seen: Observations, slot: int, age: float) -> Mask:
+    """Which unmatched observations are likelier a bad measurement of a track that just went without, than news."""
+    rows = np.flatnonzero(missed & (tracks.unseen[:, slot] < JUST_SEEN) & (tracks.hits[:, slot] >= ACQUAINTED))
+    apart = (tracks.state[rows] @ position_model(age).T)[:, None] - seen.position
+    near = (apart**2 / (seen.variance + GATE_NOISE**2)).sum(-1) < 2 * GATE
+    explained: Mask = np.any(near & (tracks.kind[rows, None] == seen.kind), axis=0)
+    return explained
 
 
 def _slack(tracks: Tracks, slot: int) -> Floats:

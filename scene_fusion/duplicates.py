@@ -11,6 +11,7 @@ from scene_fusion import kinds
 
 OVERLAP = (0.7, 0.6)  # of the mean length and width, within which two centres cannot be two vehicles
 WALKER_RADIUS = 0.12  # m; people do walk shoulder to shoulder
+RIDER_RADIUS = 0.6  # m; detectors often report a cyclist as a pedestrian too
 SAME_SPEED = 2.0  # m/s
 
 
@@ -31,11 +32,11 @@ def coinciding(first: Footprints, second: Footprints) -> tuple[Ints, Ints]:
     a, b = np.nonzero(near)
     heading = np.where(first.size[a, 0] >= second.size[b, 0], first.heading[a], second.heading[b])
     apart = np.abs(rotate(second.position[b] - first.position[a], -heading))
-    small = [np.isin(kind, (*kinds.WALKERS, Kind.BICYCLE)) for kind in (first.kind[a], second.kind[b])]
+    small = [kinds.IS_WALKER[kind] | (kind == Kind.BICYCLE) for kind in (first.kind[a], second.kind[b])]
     # A radar's echo beside a person may be a car that the person stands next to: only the same spot counts.
-    limit = np.where(
-        (small[0] | small[1])[:, None], WALKER_RADIUS, (first.size[a, :2] + second.size[b, :2]) / 2 * OVERLAP
-    )
+    rider = small[0] & small[1] & (first.kind[a] != second.kind[b])
+    radius = np.where(rider, RIDER_RADIUS, WALKER_RADIUS)[:, None]
+    limit = np.where((small[0] | small[1])[:, None], radius, (first.size[a, :2] + second.size[b, :2]) / 2 * OVERLAP)
     alike = norm(first.velocity[a] - second.velocity[b]) < SAME_SPEED + 2 * (
         first.speed_sigma[a] + second.speed_sigma[b]
     )

@@ -9,17 +9,17 @@ from roadcast_core.parameters.inputs import Input
 from roadcast_core.scene import RoadUsers, Source
 from roadcast_core.timebase import FRAME
 from scene_fusion import appearance, history, kalman, kinds, radar_offset
-from scene_fusion.association import associate
+from scene_fusion.association import associate, outliers
 from scene_fusion.duplicates import Footprints, coinciding
 from scene_fusion.ego_motion import EgoState
 from scene_fusion.mountings import IDENTITY
 from scene_fusion.observations import Observations, Viewpoint, observe
 from scene_fusion.track_update import update
-from scene_fusion.tracks import NOISE_WINDOW, RADAR, SLOT_OF, SLOTS, TRACKER, Tracks
+from scene_fusion.tracks import CAMERA, NOISE_WINDOW, RADAR, SLOT_OF, SLOTS, TRACKER, Tracks
 
 CONFIRMING_EVIDENCE = 1.9  # two sure detections
 PUBLISHED_COASTING = 0.5  # s
-REMEMBERED_COASTING = 1.5  # s, so that someone who was briefly hidden keeps their id and history
+REMEMBERED_COASTING = 2.0  # s, so that someone who was briefly hidden keeps their id and history
 MERGE_EVERY = 5  # frames
 SOURCE_BITS = np.array(list(SLOT_OF), np.uint8)
 UUID_PREFIX = np.frombuffer(b"roadcast\0\0\0\0", np.uint8)
@@ -61,6 +61,9 @@ class Tracker:
             rows, columns = associate(self._tracks, seen, slot, age)
         if len(columns) < len(seen):
             unmatched = np.setdiff1d(np.arange(len(seen)), columns, assume_unique=True)
+            if slot == CAMERA:
+                missed = np.bincount(rows, minlength=len(self._tracks)) == 0
+                unmatched = unmatched[~outliers(self._tracks, missed, seen.take(unmatched), slot, age)]
             born = self._begin(seen, unmatched, slot, age, view)
             rows = np.concatenate([rows, np.arange(len(self._tracks) - len(born), len(self._tracks))])
             columns = np.concatenate([columns, born])
@@ -89,7 +92,7 @@ class Tracker:
     def _begin(self, seen: Observations, unmatched: Ints, slot: int, age: float, view: Viewpoint) -> Ints:
         """Start tracks, but not for a second report of one object. Returns the observations that got one."""
         tracks = self._tracks
-        if slot != TRACKER:
+        if slot != TRACKER and len(unmatched):
             unmatched = unmatched[np.argsort(-seen.score[unmatched], kind="stable")]
             new = _reported_footprints(seen.take(unmatched))
             first, second = coinciding(new, new)
@@ -114,8 +117,8 @@ class Tracker:
     def _retire(self, patience: float) -> None:
         tracks = self._tracks
         unseen = tracks.unseen.min(1)
-        # A track may coast for no longer than it was watched, so that a short-lived ghost goes quickly.
-        allowed = np.where(tracks.id > 0, np.minimum(tracks.age - unseen, REMEMBERED_COASTING), 0)
+        # The less a track was watched, the less its velocity is worth coasting on.
+        allowed = np.minimum(tracks.age - unseen + PUBLISHED_COASTING, REMEMBERED_COASTING) * (tracks.id > 0)
         alive = unseen <= np.maximum(allowed, patience)
         if self._frames % MERGE_EVERY == 0:
             alive[self._copies(alive)] = False
@@ -178,7 +181,9 @@ class Tracker:
             accelerations=past.vectors(history.ACCELERATION),
             headings=past.headings,
         )
-        return users if (unseen <= lately).all() else users.take(unseen <= lately)
+        # None is shown for longer than it was watched, so that a short-lived ghost goes quickly.
+        shown = unseen <= np.clip(tracks.age[rows] - unseen, patience, lately)
+        return users if shown.all() else users.take(shown)
 
 
 def _nearest(positions: Floats, count: int) -> Ints:
