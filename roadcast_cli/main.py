@@ -12,7 +12,12 @@ from roadcast_core.version import VERSION
 
 COMMANDS = {
     "replay": "Turn a bag of sensor messages into a bag of forecasts.",
+    "run": "Start the five live nodes without launch_ros.",
+    "play": "Play a bag's sensor messages into the live nodes.",
+    "demo": "Play a generated drive through the live nodes, and write its report.",
     "inspect": "List a bag's sensors, spot likely mistakes and write a config file.",
+    "report": "Write a web page that plays a bag of forecasts and scores it by hindsight.",
+    "simulate": "Drive the example planner through simulated scenes, on roadcast and on its baselines.",
     "mine": "Replay many bags and write tables of cut-ins, conflicts and the models' own mistakes.",
     "train": "Rebuild a model from public data, or adapt it to your own recordings.",
     "evaluate": "Score a model beside its baselines.",

@@ -22,16 +22,22 @@ def add_model_arguments(parser: argparse.ArgumentParser) -> None:
     add_parameter_options(parser)
 
 
-def run_model_command(action: str, args: argparse.Namespace) -> int:
-    """Calls `model_training.<model>.<action>.<action>`."""
+def model_request(args: argparse.Namespace) -> Request:
+    """Checks the options, and makes the output folder."""
     parameters = parameters_from(args)
     if missing := [path for path in args.recordings if not path.exists()]:
         raise RoadcastError(f"The recording {missing[0]} does not exist.")
     if not args.recordings and not args.data.is_dir():
         raise RoadcastError(f"There is no folder {args.data}: name the public data with --data, or give recordings.")
-    with needs_extra("train"):
-        module = import_module(f"model_training.{args.model}.{action}")
     output = args.output or Path("out", args.model)
     output.mkdir(parents=True, exist_ok=True)
-    getattr(module, action)(Request(args.data, output, tuple(args.recordings), parameters, args.seed, args.effort))
+    return Request(args.data, output, tuple(args.recordings), parameters, args.seed, args.effort)
+
+
+def run_model_command(action: str, args: argparse.Namespace) -> int:
+    """Calls `model_training.<model>.<action>.<action>`."""
+    request = model_request(args)
+    with needs_extra("train"):
+        module = import_module(f"model_training.{args.model}.{action}")
+    getattr(module, action)(request)
     return 0
