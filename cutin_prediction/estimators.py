@@ -37,7 +37,7 @@ def summarised(crossed_by: Floats) -> tuple[Floats, Floats]:
     return probability, time
 
 
-class PaperNetwork:
+class PaperMethod:
     def __init__(self, parameters: Parameters) -> None:
         path = Path(parameters.cut_in.model or SHIPPED_PAPER)
         self.model = Model(path, MODEL_NAME, paper_features.FEATURES, parameters.execution_providers)
@@ -45,6 +45,10 @@ class PaperNetwork:
     def __call__(self, seen: Neighbours, habits: Floats) -> tuple[Floats, Floats]:
         intents = self.model.run({"steps": paper_features.paper_features(seen)})[0]
         return natural_probability(intents, self.model.settings["cut_in_odds"]), _time_to_line(seen)
+
+
+def estimator_for(parameters: Parameters) -> ResidualBiLstm | PaperMethod:
+    return PaperMethod(parameters) if parameters.cut_in.method == "paper" else ResidualBiLstm(parameters)
 
 
 def natural_probability(intents: Floats, cut_in_odds: float) -> Floats:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from cutin_prediction.corridor import CorridorTrust
-from cutin_prediction.estimators import PaperNetwork, ResidualBiLstm, extrapolated
+from cutin_prediction.estimators import estimator_for, extrapolated
 from cutin_prediction.features import NO_HABITS, updated_habits
 from cutin_prediction.neighbours import Neighbours, classes
 from cutin_prediction.warning import NO_WARNING, OFF_RATIO, threshold_for, updated_warning
@@ -23,7 +23,7 @@ UNKNOWN = (0.0, *NO_WARNING, *NO_HABITS)
 
 class CutInPredictor:
     def __init__(self, parameters: Parameters) -> None:
-        self._estimator = (PaperNetwork if parameters.cut_in.method == "paper" else ResidualBiLstm)(parameters)
+        self._estimator = estimator_for(parameters)
         self._max_learned = parameters.max_learned
         self._memory = TrackMemory(*UNKNOWN)
         self._corridor = CorridorTrust()
@@ -45,15 +45,15 @@ class CutInPredictor:
         if len(rows):
             state = np.where((remembered[rows, SIDE] == side[rows])[:, None], remembered[rows], UNKNOWN)
             seen = Neighbours.of(scene, rows, side[rows])
-            habits = updated_habits(state[:, HABITS], seen, elapsed)
+            # What a swinging corridor shows is not the driver's habit.
+            habits = updated_habits(state[:, HABITS] * trusted, seen, elapsed)
             probability, time = self._estimate(seen, habits)
             warned = state[:, WARNING.start] > 0
             if not trusted:
                 probability = np.where(warned, probability, np.minimum(probability, OFF_RATIO * self._threshold))
             comes_ahead = seen.alongs[:, -1] + np.maximum(seen.speed - scene.ego.speed, 0) * time > -scene.ego.rear
             warning = updated_warning(state[:, WARNING], probability, seen.gap, comes_ahead, self._threshold, elapsed)
-            # What a swinging corridor shows is not the driver's habit.
-            memory[rows] = np.column_stack([seen.side, warning, habits * trusted])
+            memory[rows] = np.column_stack([seen.side, warning, habits])
             cut_ins = cut_ins.replaced(rows, self._published(seen, probability, time, warning[:, 0] > 0))
         self._memory.store(scene, memory)
         return cut_ins

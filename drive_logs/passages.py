@@ -71,9 +71,9 @@ def unbroken_runs(vehicle: Floats, frame: Floats) -> list[slice]:
 
 
 def escorted(
-    passage: Passage, rng: np.random.Generator, *, both_sides: bool = False, after: float = 0.0
+    passage: Passage, rng: np.random.Generator, *, both_sides: bool = False, before: float = 0.0, after: float = 0.0
 ) -> Iterator[Drive]:
-    """A drive for each stay in a lane and `after` seconds more, from the lane to one side of it, or from each side.
+    """A drive for each stay in a lane and the seconds `before` and `after` it, from one lane beside it or from each.
 
     Road user 0 is the vehicle, and the others are its leaders in turn. The side is drawn blindly, and the ego
     repeats the vehicle's own progress some time later, so neither tells what the vehicle will do.
@@ -88,12 +88,12 @@ def escorted(
         beside = [other for other in (lane - 1, lane + 1) if 0 <= other < len(passage.centres)]
         if (stay.stop - stay.start) * passage.step < SHORTEST_STAY:
             continue
-        frames = slice(stay.start, stay.stop + round(after / passage.step))
+        frames = slice(max(stay.start - round(before / passage.step), 0), stay.stop + round(after / passage.step))
         present = ~np.isnan(everyone[frames, :, 0]).all(0)
         for ego_lane in beside if both_sides else rng.permutation(beside)[:1]:
             yield Drive(
                 name=f"{passage.source}/{passage.vehicle}/{number}{'L' if lane > ego_lane else 'R'}",
-                t=passage.t[frames] - passage.t[stay.start],
+                t=passage.t[frames] - passage.t[frames.start],
                 ego=_escort(passage, float(passage.centres[ego_lane]), rng)[frames],
                 position=everyone[frames, present],
                 heading=headings[frames, present],

@@ -12,7 +12,7 @@ from cutin_prediction.neighbours import Neighbours
 from roadcast_core.arrays import Floats, Ints, Mask
 from roadcast_core.timebase import FRAME, SECOND
 
-CHUNK = 20_000  # rows whose windows are worked on at once
+CHUNK = 2000  # rows whose windows are worked on at once
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,14 +21,14 @@ class Examples:
 
     seen: Neighbours
     truth: Sightings
-    may_start: Mask  # the stage would let a warning begin
+    trusted: Mask  # as `CorridorTrust` had it
     group: Ints  # rows of one group are never split between training and testing
 
     def __len__(self) -> int:
         return len(self.group)
 
     def take(self, rows: Ints | Mask | slice) -> "Examples":
-        return Examples(self.seen.take(rows), self.truth.take(rows), self.may_start[rows], self.group[rows])
+        return Examples(self.seen.take(rows), self.truth.take(rows), self.trusted[rows], self.group[rows])
 
     @classmethod
     def stacked(cls, parts: Sequence["Examples"]) -> "Examples":
@@ -37,7 +37,7 @@ class Examples:
         return cls(
             Neighbours.stacked([part.seen for part in parts]),
             replace(Sightings.stacked([part.truth for part in parts]), id=track),
-            np.concatenate([part.may_start for part in parts]),
+            np.concatenate([part.trusted for part in parts]),
             np.concatenate([part.group for part in parts]),
         )
 
@@ -66,12 +66,15 @@ class Examples:
             states[rows] = update(before, rows, elapsed[rows])
         return states
 
+    @cached_property
+    def habits(self) -> Floats:
+        def update(habits: Floats, rows: Ints, elapsed: Floats) -> Floats:
+            return features.updated_habits(habits * self.trusted[rows, None], self.seen.take(rows), elapsed)
+
+        return self.replayed(features.NO_HABITS, update)
+
     def network_inputs(self, overtaking_side: str) -> dict[str, Floats]:
-        habits = self.replayed(
-            features.NO_HABITS,
-            lambda state, rows, elapsed: features.updated_habits(state, self.seen.take(rows), elapsed),
-        )
-        parts = [features.network_inputs(self.seen.take(rows), habits[rows], overtaking_side) for rows in self.chunks()]
+        parts = [features.network_inputs(self.seen.take(at), self.habits[at], overtaking_side) for at in self.chunks()]
         return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
     def chunks(self) -> list[slice]:

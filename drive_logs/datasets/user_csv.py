@@ -1,0 +1,80 @@
+"""Reads columns from a CSV file that a user supplies, and may have saved from a spreadsheet."""
+
+import csv
+from collections.abc import Sequence
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from roadcast_core.errors import RoadcastError
+
+SEPARATORS = ",;\t|"
+HEADER_WITHIN = 50  # lines
+LONGEST_HEADER = 10_000  # characters
+ENCODING = "utf-8-sig"
+
+
+class Header(NamedTuple):
+    line: int  # from 0
+    separator: str
+    names: list[str]  # in lower case
+
+
+def find_header(path: Path, columns: Sequence[str]) -> Header | None:
+    """The first line that names all of `columns`, which are given in lower case."""
+    with path.open(encoding=ENCODING, errors="replace") as file:
+        lines = list(islice(iter(lambda: file.readline(LONGEST_HEADER), ""), HEADER_WITHIN))
+    for number, line in enumerate(lines):
+        for separator in SEPARATORS:
+            cells = next(csv.reader([line.replace("\0", "?")], delimiter=separator), [])
+            names = [cell.strip().lower() for cell in cells]
+            if set(columns) <= set(names):
+                return Header(number, separator, names)
+    return None
+
+
+def read_columns(path: Path, numbers: Sequence[str], texts: Sequence[str] = ()) -> pd.DataFrame:
+    """Every row must give each of `numbers`. A column of `texts` that the file lacks is empty."""
+    header = find_header(path, numbers)
+    if header is None:
+        raise RoadcastError(f"{path} has no header line, in UTF-8, with the columns {', '.join(numbers)}.")
+    wanted = {header.names.index(name): name for name in (*numbers, *texts) if name in header.names}
+    try:
+        table = pd.read_csv(
+            path,
+            sep=header.separator,
+            skiprows=header.line + 1,
+            names=range(len(header.names)),
+            usecols=list(wanted),
+            index_col=False,
+            skip_blank_lines=False,
+            low_memory=False,
+            encoding=ENCODING,
+            encoding_errors="replace",
+        )
+    except ValueError as error:
+        raise RoadcastError(f"{path} cannot be read as CSV: {error}") from error
+    table = table.rename(columns=wanted).dropna(how="all")
+    table.index += header.line + 2
+    if table.empty:
+        raise RoadcastError(f"{path} has no rows under its header.")
+    columns = {name: _numeric(path, table[name], header.separator) for name in numbers}
+    columns |= {name: table[name].fillna("").astype(str).str.strip().str.lower() for name in texts if name in table}
+    return pd.DataFrame(columns).reindex(columns=[*numbers, *texts], fill_value="")
+
+
+def _numeric(path: Path, cells: "pd.Series[float]", separator: str) -> "pd.Series[float]":
+    """A comma in a number groups thousands in a comma-separated file, as NGSIM's does, and is otherwise decimal."""
+    values = cells
+    if not pd.api.types.is_numeric_dtype(cells):
+        text = cells.astype(str).str.strip()
+        grouped = separator == "," or text.str.contains(".", regex=False).any()
+        text = text.str.replace(r",(?=\d{3}(\D|$))", "", regex=True) if grouped else text.str.replace(",", ".")
+        values = pd.to_numeric(text, errors="coerce")
+    if len(bad := cells[~np.isfinite(values)]):
+        found = "nothing" if pd.isna(bad.iloc[0]) else repr(str(bad.iloc[0]))
+        raise RoadcastError(f"{path}, line {bad.index[0]}: the column {cells.name} needs a number, but has {found}.")
+    return values.astype(float)

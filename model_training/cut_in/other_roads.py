@@ -1,0 +1,74 @@
+"""Tests on what training never showed: full recorded traffic, simulated motorways, and an old radar on its own."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+import numpy as np
+
+from drive_logs.datasets import commonroad, hundred_car
+from drive_logs.drive import START_STAMP
+from drive_logs.sensors import CLEAN, NOISY, SensorSetup, sense
+from drive_logs.sumo.scenarios import motorway
+from drive_logs.traffic import Traffic
+from model_training.cut_in.event_report import event_table
+from model_training.cut_in.examples import Examples
+from model_training.cut_in.scoring import Answers, Tally, rule_warning
+from model_training.cut_in.watching import watched_scenes
+from model_training.reporting import markdown_table
+from roadcast_core.arrays import Mask
+from roadcast_core.parameters import Parameters
+from roadcast_core.timebase import SECOND
+from scene_fusion.fusion import track
+
+EGOS = 3  # vehicles ridden in each scene
+MOTORWAYS = 16
+AROUND_CONFLICT = (-2.0, 2.0)  # s from the analysts' start of the conflict
+
+
+def other_road_sections(
+    data: Path, models: Mapping[str, Parameters], rate: float, seed: int, effort: float
+) -> list[str]:
+    rng = np.random.default_rng(seed)
+
+    def table(examples: Examples) -> str:
+        return event_table(examples, {name: Answers.of(examples, chosen) for name, chosen in models.items()}, rate)
+
+    simulated = (motorway(number) for number in range(max(round(MOTORWAYS * effort), 1)))
+    return [
+        "### Full traffic\n\nThe short US-101 scenes with every vehicle, seen from vehicles of their own. They are "
+        "long enough to count false alarms, but hold few whole cut-ins.",
+        table(_ridden(commonroad.freeway_scenes(data), CLEAN, rng)),
+        "### Simulated motorways\n\nSUMO's sublane model at up to 37 m/s, with a lane that ends, sensor noise, and egos "
+        "that change lane themselves. No simulated traffic was trained on.",
+        table(_ridden(simulated, NOISY, rng)),
+        "### Another sensor\n\nThe conflicts that the analysts of the 100-Car study put down to a vehicle changing lane "
+        "in front. There is only a narrow radar and no lane lines, so many are not seen until they are in the lane. "
+        f"A warning counts if it is on, for the labelled side, within {AROUND_CONFLICT[1]:g} s of the conflict's start.",
+        _labelled_cut_ins(data, models, rate),
+    ]
+
+
+def _ridden(scenes: Iterable[Traffic], setup: SensorSetup, rng: np.random.Generator) -> Examples:
+    parts = []
+    for number, traffic in enumerate(scenes):
+        for column in np.argsort(-traffic.present.sum(0), kind="stable")[:EGOS]:
+            parts.append(watched_scenes(track(sense(traffic.ridden(int(column))[0], setup, rng)), number))
+    return Examples.stacked([part for part in parts if part is not None])
+
+
+def _labelled_cut_ins(data: Path, models: Mapping[str, Parameters], rate: float) -> str:
+    events = [event for event in hundred_car.events(data) if event.cut_in_side]
+    parts = [watched_scenes(track(event.arrivals()), number) for number, event in enumerate(events)]
+    examples = Examples.stacked([part for part in parts if part is not None])
+    start, side = np.array([(event.start, event.cut_in_side) for event in events])[examples.group].T
+    since = (examples.truth.stamp - START_STAMP) / SECOND - start
+    at_conflict = (examples.seen.side == side) & (since > AROUND_CONFLICT[0]) & (since < AROUND_CONFLICT[1])
+
+    def count(rows: Mask) -> int:
+        return len(np.unique(examples.group[rows & at_conflict]))
+
+    warnings = {name: Answers.of(examples, chosen).warning(examples, rate) for name, chosen in models.items()}
+    warnings |= {"Autoware rule A": rule_warning(examples, "A"), "Autoware rule B": rule_warning(examples, "B")}
+    rows = [[name, count(on), f"{Tally(examples, on).false_alarms_per_hour():.0f}"] for name, on in warnings.items()]
+    seen = f"Of {len(events)} such conflicts, {count(examples.seen.gap >= 0)} have a tracked neighbour on that side."
+    return f"{seen}\n\n{markdown_table(['', 'Warned of', 'False alarms an hour'], rows)}"
