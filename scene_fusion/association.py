@@ -71,7 +71,8 @@ def _slack(tracks: Tracks, slot: int) -> Floats:
     if not strangers.any():
         return np.zeros((len(tracks), 2))
     size = np.where((tracks.sized | (tracks.kind != 0))[:, None], tracks.size, kinds.SIZE[1])
-    return half_extent(size, tracks.heading) * strangers[:, None]
+    slack: Floats = half_extent(size, tracks.heading) * strangers[:, None]
+    return slack
 
 
 def _speed_distance(tracks: Tracks, seen: Observations, rows: Ints, columns: Ints, age: float) -> Floats | float:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import cantools.database
 from cantools.database.can import Database, Message, Signal
+from cantools.database.errors import DecodeError, UnsupportedDatabaseFormatError
 
 from roadcast_core.errors import RoadcastError
 from roadcast_core.measurements import CanFrame
@@ -20,8 +21,9 @@ UNITS = {
     "angle": {"rad": 1.0, "deg": DEGREE},
     "distance": {"m": 1.0, "cm": 0.01, "mm": 0.001, "ft": 0.3048},
 }
+# A degree sign saved in a Windows code page reads as U+FFFD.
 SPELLINGS = (
-    ("â°", "deg"), ("°", "deg"), ("degrees", "deg"), ("degree", "deg"), ("radians", "rad"), ("meters", "m"),
+    ("\ufffd", "deg"), ("°", "deg"), ("degrees", "deg"), ("degree", "deg"), ("radians", "rad"), ("meters", "m"),
     ("metres", "m"), ("meter", "m"), ("second", "s"), ("sec", "s"), ("per", "/"), (" ", ""), ("_", ""),
 )  # fmt: skip
 
@@ -39,8 +41,8 @@ def load(path: str, parameter: str) -> Database:
         if Path(path).stat().st_size > MAX_BYTES:
             raise RoadcastError(f"{parameter}: {path} is over {MAX_BYTES // 10**6} MB, too large for a DBC file.")
         # Not strict: makers' files often have overlapping signals in messages that we never read.
-        database = cantools.database.load_file(path, database_format="dbc", strict=False)
-    except (OSError, cantools.database.UnsupportedDatabaseFormatError) as error:
+        database = cantools.database.load_file(path, database_format="dbc", encoding="utf-8-sig", strict=False)
+    except (OSError, UnsupportedDatabaseFormatError) as error:
         raise RoadcastError(f"{parameter}: {path} cannot be read as a DBC file: {error}") from error
     assert isinstance(database, Database)
     return database
@@ -76,7 +78,7 @@ def decode(message: Message, frame: CanFrame) -> dict[str, float]:
     """The signals that the frame is long enough for, and that its multiplexer selects."""
     try:
         return message.decode_simple(frame.data, decode_choices=False, allow_truncated=True)  # type: ignore[return-value]
-    except (cantools.database.DecodeError, ValueError) as error:
+    except (DecodeError, ValueError) as error:
         raise Rejected("undecodable") from error
 
 

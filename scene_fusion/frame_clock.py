@@ -4,7 +4,7 @@ from roadcast_core.timebase import FRAME_NS
 from scene_fusion.input_state import InputState, Role
 from scene_fusion.timeline import MAX_LATE, Entry
 
-EARLY_SHARE = 0.3  # of its period by which a sensor's next stamp may come early
+JITTER = 12_000_000  # ns by which a sensor's next stamp may come early, or a third of its period if less
 MAX_PENDING = 2048  # measurements; reached only when stamps stand still
 
 
@@ -49,5 +49,5 @@ class FrameClock:
     def _is_awaited(self, state: InputState, stamp: int, ego: InputState) -> bool:
         if not state.period:
             return self.next_frame - stamp <= state.timeout
-        due = stamp + state.period * (1 - EARLY_SHARE) <= self.next_frame <= stamp + state.timeout
+        due = stamp + state.period - min(JITTER, state.period // 3) <= self.next_frame <= stamp + state.timeout
         return due and state.lag <= ego.lag + self._wait

@@ -184,7 +184,8 @@ def _can_readers(parameters: Parameters) -> dict[str, CanReader]:
 def _same(first: object, second: object) -> bool:
     """Whether two measurements hold the same values: a bridge or a merged bag can deliver each message twice."""
     if not is_dataclass(first):
-        return bool(np.array_equal(first, second, equal_nan=np.asarray(first).dtype.kind == "f"))  # type: ignore[arg-type]
+        a, b = np.asarray(first), np.asarray(second)
+        return a.shape == b.shape and bool(((a == b) | ((a != a) & (b != b))).all())  # NaN matches NaN
     return type(first) is type(second) and all(
         _same(getattr(first, f.name), getattr(second, f.name)) for f in fields(first)
     )

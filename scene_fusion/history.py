@@ -49,7 +49,8 @@ class History:
         self._fill_before_birth()
 
     def vectors(self, which: int) -> Floats:
-        return self._vectors[which].view(np.float32).reshape(-1, HISTORY_SAMPLES, 2)
+        vectors: Floats = self._vectors[which].view(np.float32).reshape(-1, HISTORY_SAMPLES, 2)
+        return vectors
 
     def _fill_before_birth(self) -> None:
         young = np.flatnonzero(self.samples < HISTORY_SAMPLES)

@@ -15,7 +15,7 @@ from scene_fusion.rejected import ABSURD, Rejected
 HELD = SECOND  # without lines, before the corridor takes over
 WIDTHS = (2.0, 5.5)  # m, of what can be a lane
 MIN_RANGE, MAX_RANGE = 3.0, 150.0  # m
-MAX_SLOPE = 1.5
+MAX_COEFFICIENTS = (22.0, 1.5, 0.5, 0.1)
 MAX_CURVATURE = 0.1  # 1/m
 MAX_TURN = 2.5  # rad; further round an arc, lane coordinates stop being unique
 SAME_LANE = 0.7  # m within which a new centre is the old one measured again
@@ -33,7 +33,7 @@ class LaneTracker:
 
     def add(self, stamp: int, lines: LaneLines, mounting: Placement, ego: EgoState) -> None:
         numbers = np.c_[lines.coefficients, lines.range, lines.confidence]
-        sane = np.isfinite(numbers).all(1) & (np.abs(lines.coefficients[:, :2]) < (4 * WIDTHS[1], MAX_SLOPE)).all(1)
+        sane = np.isfinite(numbers).all(1) & (np.abs(lines.coefficients) < MAX_COEFFICIENTS).all(1)
         usable = sane & (lines.confidence >= self._parameters.min_confidence) & (lines.range >= MIN_RANGE)
         best = {int(lines.index[row]): row for row in np.argsort(lines.confidence) if usable[row]}
         slots = [slot for slot, index in enumerate(LINE_INDICES) if index in best]
@@ -112,4 +112,5 @@ def _moved(road: Road, then: EgoState, now: EgoState, curvature: float) -> Float
     unique = np.abs(STATIONS) * max(abs(curvature), abs(road.curvature)) < MAX_TURN
     centre = from_arc(STATIONS[unique], road.centre[unique], road.curvature)
     along, offset = to_arc(from_frame(centre, np.array(then.seen_from(now))), curvature)
-    return np.interp(STATIONS, along, offset)
+    moved: Floats = np.interp(STATIONS, along, offset)
+    return moved

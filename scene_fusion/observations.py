@@ -13,6 +13,7 @@ from scene_fusion.ego_motion import MAX_SPEED, EgoState
 from scene_fusion.mountings import Placement
 
 MAX_RANGE = 250.0  # m; further objects are ignored
+ABSURD_RANGE = 1e4  # m
 MAX_SIZE = 60.0  # m
 MAX_VARIANCE = 1e4
 UNMEASURED = 1e4  # variance of a velocity component that the sensor does not give
@@ -57,12 +58,13 @@ class Viewpoint:
         return self.sensor.rotation[:2, 0]
 
 
-def is_sane(boxes: Boxes) -> Mask:
+def is_sane(boxes: Boxes, view: Viewpoint) -> Mask:
     """A NaN velocity or heading means "not given", so only an infinite or huge one is absurd."""
     sane: Mask = (
-        (np.abs(boxes.position) < 40 * MAX_RANGE).all(1)
+        (np.abs(boxes.position - view.sensor.inverse().translation) < ABSURD_RANGE).all(1)
         & (np.abs(boxes.size) < MAX_SIZE).all(1)
         & ~(np.abs(boxes.velocity) > 2 * MAX_SPEED).any(1)
+        & ~(np.abs(boxes.forward) > 2).any(1)
         & np.isfinite(boxes.score)
     )
     return sane
@@ -122,8 +124,8 @@ def _stated(covariance: Floats, rotation: Floats) -> tuple[Floats, Mask]:
     """The sensor's covariances turned into the plane, and which of them are usable."""
     if not covariance.any():
         return np.zeros((len(covariance), 2, 2)), np.zeros(len(covariance), bool)
-    finite = (np.abs(covariance) < MAX_VARIANCE).all((1, 2))
-    planar = rotation @ np.where(finite[:, None, None], covariance, 0) @ rotation.T
+    finite = (np.abs(covariance) < MAX_VARIANCE).all((1, 2), keepdims=True)
+    planar = rotation @ np.where(finite, covariance, 0) @ rotation.T
     determinant = planar[:, 0, 0] * planar[:, 1, 1] - planar[:, 0, 1] * planar[:, 1, 0]
     return planar, (planar[:, 0, 0] > 0) & (determinant > 1e-12)
 
@@ -131,7 +133,7 @@ def _stated(covariance: Floats, rotation: Floats) -> tuple[Floats, Mask]:
 def _velocities(
     boxes: Boxes, position: Floats, sight: Floats, view: Viewpoint, parameters: Input
 ) -> tuple[Floats, Floats]:
-    known = ~np.isnan(boxes.velocity[:, :2]).any(1)
+    known = ~(np.isnan(boxes.velocity[:, 0]) | np.isnan(boxes.velocity[:, 1]))
     covariance = np.zeros((len(known), 2, 2))
     covariance[:, 0, 0] = covariance[:, 1, 1] = np.where(known, TRACKER_SPEED_NOISE**2, UNMEASURED)
     if not known.any():

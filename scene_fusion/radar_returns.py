@@ -26,7 +26,7 @@ def clustered(returns: RadarReturns, parameters: RadarParameters) -> Boxes:
     doppler = returns.doppler[nearest] * (1 if parameters.doppler_sign == "away" else -1)
     links = KDTree(np.c_[position[:, :2], doppler] / LINK).query_pairs(1.0, output_type="ndarray")
     graph = coo_array((np.ones(len(links), bool), (links[:, 0], links[:, 1])), shape=(len(position),) * 2)
-    cluster = connected_components(graph, directed=False)[1]
+    cluster: Ints = connected_components(graph, directed=False)[1]
     piece = (position[:, :2] - _least(position[:, :2], cluster)[cluster]) // PIECE
     cluster = np.unique(np.c_[cluster, piece], axis=0, return_inverse=True)[1].ravel()
 

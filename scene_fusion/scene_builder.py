@@ -110,8 +110,8 @@ class SceneBuilder:
             sensor = Placement.planar(*map_pose).inverse()
         else:
             raise Rejected("no localisation", f"{state.topic} is in the map frame, and there is no localisation.")
-        sane = state.sift(is_sane(boxes))
         view = Viewpoint(sensor, back, then)
+        sane = state.sift(is_sane(boxes, view))
         seen = observe(boxes if sane.all() else boxes.take(sane), view, self._rig.parameters[state.name])
         self.tracker.observe(seen, source, (frame - entry.stamp) / SECOND, view)
 

@@ -58,4 +58,5 @@ def _noise(tracks: Tracks, rows: Ints, seen: Observations, slot: int, innovation
     step = (innovation - tracks.residual[rows, slot]) ** 2 / (2 * seen.variance)
     tracks.scatter[rows[usable], slot, hits[usable] % NOISE_WINDOW] = np.minimum(step[usable], MAX_SCATTER)
     scatter = np.maximum(tracks.scatter[rows, slot].mean(1), seen.stated[:, None])
-    return np.maximum(seen.variance * scatter, MIN_NOISE**2)
+    variance: Floats = np.maximum(seen.variance * scatter, MIN_NOISE**2)
+    return variance

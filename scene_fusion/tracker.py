@@ -138,7 +138,8 @@ class Tracker:
         a, b = a[pair], b[pair]
         older, younger = np.where(tracks.age[a] >= tracks.age[b], [a, b], [b, a])
         keep_younger = external[younger] | (unseen[older] > unseen[younger] + PUBLISHED_COASTING)
-        return np.where(keep_younger, older, younger)
+        copies: Ints = np.where(keep_younger, older, younger)
+        return copies
 
     def _confirm(self) -> None:
         tracks = self._tracks

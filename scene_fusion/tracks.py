@@ -103,7 +103,8 @@ class Tracks(Table):
         """Along the direction of motion."""
         velocity = self.state[:, 2:4]
         unit = velocity / np.maximum(norm(velocity), 1e-6)[:, None]
-        return np.sqrt(np.abs(np.einsum("ni,nij,nj->n", unit, self.covariance[:, 2:4, 2:4], unit)))
+        sigma: Floats = np.sqrt(np.abs(np.einsum("ni,nij,nj->n", unit, self.covariance[:, 2:4, 2:4], unit)))
+        return sigma
 
 
 def half_extent(size: Floats, heading: Floats) -> Floats:
