@@ -39,6 +39,7 @@ class Event:
     duration: float = 0.0
     id: int | None = None
     level: Level | None = None  # the highest
+    peak: float | None = None  # s on the drive's clock, when it first had that level
     lead: float | None = None  # s for which the warning, or a raised scene risk, had been on
     time_to_collision: float | None = None  # the least
     braking: float | None = None  # m/s^2, the ego's hardest
@@ -81,8 +82,8 @@ def _risks(frames: Frames) -> Iterator[Event]:
         raised_since[run[0] : run[-1] + 1] = frames.t[run[0]]
         peak = run[frames.level[run].argmax()]
         driver = None if frames.driver[peak] == NOBODY else int(frames.driver[peak])
-        level = Level(frames.level[peak])
-        yield Event(What.SCENE_RISK, *_span(frames, run), id=driver, level=level, braking=_braking(frames, run))
+        level, at = Level(frames.level[peak]), float(frames.t[peak])
+        yield Event(What.SCENE_RISK, *_span(frames, run), driver, level, at, braking=_braking(frames, run))
     for run in episodes(frames.t, frames.acceleration * np.sign(frames.speed) < -HARD_BRAKING):
         lead = float(np.clip(frames.t[run[0]] - raised_since[run[0]], 0, LONGEST_LEAD))
         hardest = float(np.abs(frames.acceleration[run]).max())
@@ -101,6 +102,7 @@ def _pedestrians(frames: Frames, rows: Rows) -> Iterator[Event]:
                 *_span(frames, episode.frame),
                 id=int(episode.id[0]),
                 level=Level(episode.pedestrian_level.max()),
+                peak=float(frames.t[episode.frame[episode.pedestrian_level.argmax()]]),
                 time_to_collision=float(times.min()) if len(times) else None,
                 braking=_braking(frames, episode.frame),
             )

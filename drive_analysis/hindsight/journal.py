@@ -96,8 +96,8 @@ class Journal:
         return self._clock / SECOND
 
     def add(self, forecast: PublishedForecast) -> bool:
-        """False for a repeat of the last stamp, which is left out."""
-        if self._last is not None and forecast.stamp == self._last.stamp:
+        """False for what a live node says while it has no frames, which is left out: the last stamp again, or zero."""
+        if forecast.stamp == (self._last.stamp if self._last else 0):
             return False
         duration = self._advance(forecast)
         objects, cut_ins, people, risk = forecast.objects, forecast.cut_ins, forecast.pedestrians, forecast.risk

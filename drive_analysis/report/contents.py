@@ -6,11 +6,12 @@ import numpy as np
 
 from drive_analysis.hindsight.events import Event, What
 from drive_analysis.hindsight.review import Review
+from drive_analysis.report.film import SHOWN_STEP
 from roadcast_core.arrays import Floats, Ints
 from roadcast_core.predictions import Level
 
 HEADLINE_HORIZON = 3.0  # s
-LOOK_BEFORE = 0.4  # s before a crossing, when the warning is still a forecast
+LOOK_BEFORE = 0.3  # s before a crossing, when the warning is still a forecast
 NOTHING = "\N{EN DASH}"
 
 # Each kind of event: its title, and the filter that it falls under.
@@ -53,8 +54,8 @@ def figures(review: Review) -> list[dict[str, str]]:
 
 
 def summary(review: Review) -> str:
-    people = len(np.unique(review.rows.id))
-    return f"{_minutes(review.seconds)} \N{MIDDLE DOT} {review.metres / 1000:.2f} km \N{MIDDLE DOT} {people:,} tracks"
+    tracks = len(np.unique(review.rows.id))
+    return f"{_minutes(review.seconds)} \N{MIDDLE DOT} {review.metres / 1000:.2f} km \N{MIDDLE DOT} {tracks:,} tracks"
 
 
 def _minutes(seconds: float) -> str:
@@ -75,9 +76,9 @@ def listed(event: Event) -> dict[str, Any]:
     crossing = event.what in (What.CUT_IN, What.MISSED_CUT_IN)
     return {
         "t": round(event.t, 2),
-        "look": round(event.t + (-LOOK_BEFORE if crossing else 0.2), 2),
+        "look": round(event.t - LOOK_BEFORE if crossing else (event.peak or event.t) + SHOWN_STEP, 2),
         "title": title if event.level is None else f"{title} {event.level.name}",
-        "facts": " \N{MIDDLE DOT} ".join(facts),
+        "facts": " \N{MIDDLE DOT} ".join(fact.replace(" ", "\N{NO-BREAK SPACE}") for fact in facts),
         "group": group,
         "tone": "high" if event.level == Level.HIGH else "medium" if event.level else event.what.value,
         "id": event.id,

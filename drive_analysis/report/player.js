@@ -3,7 +3,7 @@
 const byId = (id) => document.getElementById(id);
 const RATES = [1, 2, 4, 0.25, 0.5];
 const [NARROWEST, WIDEST] = [25, 250]; // m across the view
-const state = { t: 0, playing: false, rate: 0, span: 100, chosen: null, group: "All" };
+const state = { t: 0, playing: false, rate: 0, span: 85, chosen: null, group: "All" };
 
 function add(parent, tag, text = "") {
   const element = parent.appendChild(document.createElement(tag));
