@@ -11,6 +11,10 @@ from roadcast_core.parameters import Parameters
 from roadcast_core.parameters.loading import load_parameters
 
 
+def add_bag_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("bag", type=Path, help="a rosbag2 folder, or one .mcap, .db3 or ROS 1 .bag file")
+
+
 def add_parameter_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--config", type=Path, metavar="FILE.yaml", help="parameter file, as the launch file takes")
     parser.add_argument(

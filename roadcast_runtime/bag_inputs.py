@@ -13,7 +13,7 @@ from roadcast_core.errors import RoadcastError
 from roadcast_core.measurements import Arrival
 from roadcast_core.parameters import Parameters
 from roadcast_core.timebase import SECOND
-from roadcast_runtime.topic_choice import EGO_MOTION, OBJECT_SOURCES, absolute, choose_topics
+from roadcast_runtime.topic_choice import EGO_MOTION, OBJECT_SOURCES, choose_topics
 
 MAX_TOPICS_LISTED = 20
 _SENT_ONCE = (type_names.TRANSFORMS, type_names.CAMERA_INFO)
@@ -24,13 +24,12 @@ class BagInputs:
 
     def __init__(self, bag: Bag, parameters: Parameters) -> None:
         self.bag = bag
-        self._names = {absolute(name): name for name in bag.topics}
-        self.choice = choose_topics({absolute(name): topic.type for name, topic in bag.topics.items()}, parameters)
+        self.choice = choose_topics({name: topic.type for name, topic in bag.topics.items()}, parameters)
         self.parameters = self.choice.parameters
         self.warnings = bag.warnings + self.choice.warnings
         self._decoders: dict[str, list[tuple[str, Decoder]]] = {}
         for route in self.choice.routes:
-            topic = bag.topics[self._names[route.topic]]
+            topic = bag.topics[route.topic]
             decode = decoder(route.input, topic.type, self.parameters)
             self._decoders.setdefault(topic.name, []).append((route.input, decode))
 
@@ -89,5 +88,5 @@ def write_arrivals(path: Path, arrivals: Iterable[Arrival], parameters: Paramete
     with write_bag(path) as bag:
         for arrival in arrivals:
             topic, type_name, data = encode(arrival, parameters)
-            bag.write(absolute(topic), type_name, arrival.time, data)
+            bag.write(topic, type_name, arrival.time, data)
     return path

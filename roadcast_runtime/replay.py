@@ -5,17 +5,14 @@ from pathlib import Path
 
 from drive_logs.bags.storage import Record
 from drive_logs.bags.writer import write_bag
+from roadcast_core.codecs.forecast import published
 from roadcast_core.errors import RoadcastError
 from roadcast_core.predictions import Forecast
-from roadcast_core.timebase import SECOND
 from roadcast_runtime.bag_inputs import BagInputs
 from roadcast_runtime.outputs import recorded
 from roadcast_runtime.pipeline import Pipeline
 from roadcast_runtime.provenance import provenance
 from roadcast_runtime.replay_summary import ReplaySummary
-from roadcast_runtime.topic_choice import absolute
-
-HEALTH_PERIOD = SECOND
 
 
 class Replay:
@@ -31,18 +28,14 @@ class Replay:
         self, records: Iterable[Record], after_each: Callable[[Record], None] = lambda _: None
     ) -> Iterator[tuple[int, Forecast]]:
         """Each forecast with its time on the bag's clock. Raises at the end if none was usable."""
-        time = health_due = 0
+        time = 0
         for record in records:
             previous, time = time, record[0]
             for arrival in self.inputs.decoded(record):
                 yield from self._timed(self._pipeline.push(arrival), previous or time, time)
             after_each(record)
-            health_due = health_due or time + HEALTH_PERIOD
-            if time >= health_due:
-                self.summary.watch(self._pipeline.fusion.health(time), time)
-                health_due = time + HEALTH_PERIOD
         yield from self._timed(self._pipeline.finish(), time, time)
-        self.summary.watch(self._pipeline.fusion.health(time), time)
+        self.summary.watch(self._pipeline.fusion, time)
         if not self.summary.usable:
             causes = self.summary.input_problems() or [
                 "Ego motion and objects never arrive together for a whole frame."
@@ -60,15 +53,16 @@ class Replay:
             def copy(record: Record) -> None:
                 time, topic, data = record
                 if copy_inputs and data:
-                    bag.write(absolute(topic), inputs.bag.topics[topic].type, time, data)
+                    bag.write(topic, inputs.bag.topics[topic].type, time, data)
 
             for time, forecast in self.forecasts(records, copy):
                 for channel, data in recorded(forecast, inputs.parameters):
-                    bag.write(absolute(channel.topic), channel.type, time, data)
+                    bag.write(channel.topic, channel.type, time, data)
 
     def _timed(self, forecasts: list[Forecast], previous: int, now: int) -> Iterator[tuple[int, Forecast]]:
         for forecast in forecasts:
             # The frame closed between these two arrivals. Its stamp spaces frames evenly where the clocks agree.
             time = min(max(forecast.scene.stamp, previous), now)
-            self.summary.add(forecast, time)
+            self.summary.add(published(forecast), time)
+            self.summary.watch(self._pipeline.fusion, time, forecast.status)
             yield time, forecast

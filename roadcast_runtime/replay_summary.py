@@ -5,12 +5,15 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from roadcast_core.health import InputHealth
-from roadcast_core.predictions import Forecast, Intent, Level
+from roadcast_core.predictions import Intent, Level
+from roadcast_core.published import PublishedForecast
 from roadcast_core.scene import Status
 from roadcast_core.timebase import SECOND
+from scene_fusion.fusion import Fusion
 
 MAX_EVENTS_LISTED = 20
 MAX_PROBLEMS = 20
+HEALTH_PERIOD = SECOND // 2
 EPISODE_GAP = 1.0  # s; an alarm that returns sooner is the same one
 CUT_IN, SCENE, PEDESTRIAN = "cut-in warnings", "high-risk scenes", "high-risk pedestrians"
 
@@ -26,12 +29,13 @@ class ReplaySummary:
         self._last_on: dict[tuple[str, int], int] = {}
         self._problems: dict[tuple[str, str], str] = {}
         self._health: Sequence[InputHealth] = ()
+        self._watched = bag_start
 
     @property
     def usable(self) -> int:
         return self.statuses.total() - self.statuses[Status.STALE]
 
-    def add(self, forecast: Forecast, time: int) -> None:
+    def add(self, forecast: PublishedForecast, time: int) -> None:
         self.statuses[forecast.status] += 1
         self._last_on = {key: last for key, last in self._last_on.items() if time - last < EPISODE_GAP * SECOND}
         for kind, who, text in _alarms(forecast):
@@ -41,9 +45,12 @@ class ReplaySummary:
                     self.events.append(f"{self._seconds(time):8.2f} s  {text}")
             self._last_on[kind, who] = time
 
-    def watch(self, health: Sequence[InputHealth], time: int) -> None:
-        self._health = health
-        for one in health:
+    def watch(self, fusion: Fusion, time: int, status: Status = Status.STALE) -> None:
+        """Call it for each frame and at the end. While frames are OK it looks only now and then."""
+        if status == Status.OK and time < self._watched + HEALTH_PERIOD:
+            return
+        self._health, self._watched = fusion.health(time), time
+        for one in self._health:
             key = one.name, re.sub(r"[-+\d.]+", "", one.problem)  # the same problem, whatever its figures
             if one.problem and key not in self._problems and len(self._problems) < MAX_PROBLEMS:
                 self._problems[key] = f"At {self._seconds(time):.1f} s, {one.name}: {one.problem}"
@@ -67,10 +74,10 @@ class ReplaySummary:
         return (time - self._start) / SECOND
 
 
-def _alarms(forecast: Forecast) -> Iterator[tuple[str, int, str]]:
+def _alarms(forecast: PublishedForecast) -> Iterator[tuple[str, int, str]]:
     if forecast.status == Status.STALE:
         return
-    users, people, scene = forecast.scene.users, forecast.risks.pedestrians, forecast.risks.scene
+    users, people, scene = forecast.objects, forecast.pedestrians, forecast.risk
     for row in forecast.cut_ins.warning.nonzero()[0]:
         intent = forecast.cut_ins.probabilities[row]
         side = "left" if intent[Intent.LEFT_CUT_IN] >= intent[Intent.RIGHT_CUT_IN] else "right"

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from drive_logs.bags.storage import absolute
 from roadcast_core.codecs.inputs import Subscription, subscriptions, type_names
 from roadcast_core.parameters import Parameters
 from roadcast_core.parameters.loading import changed, from_flat
@@ -19,6 +20,7 @@ _NEVER_GUESSED = (type_names.PATH, type_names.POINT_CLOUD)
 class TopicChoice:
     parameters: Parameters  # with the guesses made
     routes: list[Subscription]  # those that the bag can feed
+    unfed: list[Subscription]
     guesses: dict[str, str]  # parameter: topic
     warnings: list[str]
 
@@ -41,25 +43,25 @@ def choose_topics(types: Mapping[str, str], parameters: Parameters) -> TopicChoi
         if one.parameter in chosen_by_user:
             warnings += [] if topic in types else [f"The bag has no messages on {topic} ({one.parameter})."]
             continue
-        found = [] if one.input == "twist" and parameters.can.speed else _candidates(one, types, fed)
+        found = candidates(one, types, fed, parameters)
         if len(found) == 1:
             guesses[one.parameter] = found[0]
             fed.append(Subscription(one.input, one.parameter, found[0], one.types))
         elif found:
             warnings.append(f"{' and '.join(found)} each fit {one.parameter}, so none is used: set it to one of them.")
     routes = [Subscription(one.input, one.parameter, absolute(one.topic), one.types) for one in fed]
-    return TopicChoice(from_flat(guesses, parameters), routes, guesses, warnings)
-
-
-def absolute(topic: str) -> str:
-    return "/" + topic.lstrip("/")
+    unfed = [one for one in wanted if one not in fed and one.parameter not in guesses]
+    return TopicChoice(from_flat(guesses, parameters), routes, unfed, guesses, warnings)
 
 
 def _fits(subscription: Subscription, types: Mapping[str, str]) -> bool:
     return types.get(absolute(subscription.topic)) in subscription.types
 
 
-def _candidates(wanted: Subscription, types: Mapping[str, str], fed: list[Subscription]) -> list[str]:
+def candidates(
+    wanted: Subscription, types: Mapping[str, str], fed: list[Subscription], parameters: Parameters
+) -> list[str]:
+    """The topics that could stand in for an absent one."""
     inputs = {one.input for one in fed if one.parameter.endswith(".topic")}
     guessable = {name for name in wanted.types if name not in _NEVER_GUESSED}
     # The inputs `odometry` and `camera_2d` take these two.
@@ -71,5 +73,5 @@ def _candidates(wanted: Subscription, types: Mapping[str, str], fed: list[Subscr
     if wanted.input == "tf_static":
         return [topic for topic in found if "static" in topic]
     if wanted.input == "twist":  # a commanded speed is not a measured one
-        return [topic for topic in found if "cmd" not in topic]
+        return [topic for topic in found if "cmd" not in topic and not parameters.can.dbc]
     return found

@@ -16,7 +16,7 @@ from mcap.reader import SeekingReader
 from mcap.records import Channel, Metadata, Schema
 
 from drive_logs.bags.compression import expanded
-from drive_logs.bags.storage import LOOSE_BLOCK_BYTES, Block, Record, Storage, Topic, damaged, read_span
+from drive_logs.bags.storage import LOOSE_BLOCK_BYTES, Block, Record, Storage, Topic, absolute, damaged, read_span
 
 MAGIC = b"\x89MCAP0\r\n"
 
@@ -120,9 +120,9 @@ class _McapFile:
     def _add_channel(self, channel: Channel) -> None:
         schema = self._schemas.get(channel.schema_id)
         text = schema.data.decode(errors="replace") if schema and schema.encoding in ("ros2msg", "ros1msg") else ""
-        self._names[channel.id] = channel.topic
-        topic = Topic(channel.topic, schema.name if schema else "", channel.message_encoding, text)
-        self.storage.topics.setdefault(channel.topic, topic)
+        name = self._names[channel.id] = absolute(channel.topic)
+        topic = Topic(name, schema.name if schema else "", channel.message_encoding, text)
+        self.storage.topics.setdefault(name, topic)
 
     def _load(self, offset: int, length: int, topics: Set[str], limit: int | None = None) -> list[Record]:
         """`limit` is how many messages a scan found readable."""

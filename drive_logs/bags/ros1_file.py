@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from drive_logs.bags.compression import expanded
-from drive_logs.bags.storage import ROS1, Block, Record, Storage, Topic, damaged, read_span
+from drive_logs.bags.storage import ROS1, Block, Record, Storage, Topic, absolute, damaged, read_span
 from roadcast_core.timebase import SECOND
 
 MAGIC = b"#ROSBAG V2.0\n"
@@ -70,7 +70,7 @@ class _Ros1File:
 
     def _add_connection(self, header: Fields, data: bytes) -> None:
         details = _fields(data)
-        name = self._names[_number(header[b"conn"])] = header[b"topic"].decode()
+        name = self._names[_number(header[b"conn"])] = absolute(header[b"topic"].decode())
         kind, text = details[b"type"].decode(), details[b"message_definition"].decode(errors="replace")
         self.storage.topics.setdefault(name, Topic(name, kind, ROS1, text))
 

@@ -8,7 +8,7 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from drive_logs.bags.storage import Record, Storage, Topic, damaged, read_span
+from drive_logs.bags.storage import Record, Storage, Topic, absolute, damaged, read_span
 
 MAGIC = b"SQLite format 3\0"
 BLOCK_ROWS = 2000
@@ -24,7 +24,7 @@ def open_sqlite(path: Path) -> Storage:
             for key, name, kind, encoding in database.execute(
                 "SELECT id, name, type, serialization_format FROM topics"
             ):
-                names[key] = name
+                name = names[key] = absolute(name)
                 storage.topics.setdefault(name, Topic(name, kind, encoding, definitions.get(kind, "")))
             rows = _readable_rows(database, storage)
             while block := list(islice(rows, BLOCK_ROWS)):

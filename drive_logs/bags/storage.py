@@ -48,6 +48,11 @@ class Storage:
             self.blocks.append(Block(min(times), max(times), frozenset(names), load))
 
 
+def absolute(topic: str) -> str:
+    """A bag has no namespace to resolve a relative name in."""
+    return "/" + topic.lstrip("/")
+
+
 def read_span(path: Path, offset: int, length: int) -> bytes:
     """Up to `length` bytes: a length that a damaged file made up costs no memory."""
     with path.open("rb") as file:

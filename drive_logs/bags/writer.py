@@ -7,7 +7,7 @@ from pathlib import Path
 import yaml
 from mcap.writer import CompressionType, Writer
 
-from drive_logs.bags.storage import CDR
+from drive_logs.bags.storage import CDR, absolute
 from roadcast_core.codecs.inputs.type_names import TRANSFORMS
 from roadcast_core.codecs.types import definition, typestore
 from roadcast_core.errors import RoadcastError
@@ -43,7 +43,7 @@ class BagWriter:
             "offered_qos_profiles": _qos(latched=type_name == TRANSFORMS),
             "topic_type_hash": typestore().hash_rihs01(type_name),
         }
-        return int(self._writer.register_channel(topic, CDR, self._schemas[type_name], metadata))
+        return int(self._writer.register_channel(absolute(topic), CDR, self._schemas[type_name], metadata))
 
 
 @contextmanager

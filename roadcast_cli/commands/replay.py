@@ -6,14 +6,14 @@ import sys
 from pathlib import Path
 
 from drive_logs.bags.reader import open_bag
-from roadcast_cli.options import add_parameter_options, non_negative, parameters_from, positive
+from roadcast_cli.options import add_bag_argument, add_parameter_options, non_negative, parameters_from, positive
 from roadcast_cli.progress import with_progress
 from roadcast_runtime.bag_inputs import BagInputs
 from roadcast_runtime.replay import Replay
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("bag", type=Path, help="a rosbag2 folder, or one .mcap, .db3 or ROS 1 .bag file")
+    add_bag_argument(parser)
     parser.add_argument("--output", type=Path, required=True, metavar="OUT.mcap")
     parser.add_argument("--start", type=non_negative, default=0.0, metavar="SECONDS", help="skip the bag's beginning")
     parser.add_argument("--duration", type=positive, metavar="SECONDS", help="stop after this much of the bag")

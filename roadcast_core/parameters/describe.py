@@ -88,9 +88,10 @@ def _declaration(name: str, default: Any, field: FieldInfo) -> Declaration:
 
 def config_text(values: Mapping[str, Any], heading: str, notes: Mapping[str, str]) -> str:
     """A ROS 2 parameter file with the given dotted names, each under its note if it has one."""
-    lines = [*(f"# {line}" for line in heading.splitlines()), "/**:", "  ros__parameters:"]
+    heading_end = "  ros__parameters:"
+    lines = [*(f"# {line}" for line in heading.splitlines()), "/**:", heading_end]
     for prefix, names in groupby(values, lambda name: name.rpartition(".")[0]):
-        if prefix:
+        if prefix and lines[-1] != heading_end:
             lines.append("")
         for name in names:
             lines += [f"    # {line}" for line in notes.get(name, "").splitlines()]
