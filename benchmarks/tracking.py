@@ -18,7 +18,7 @@ GATES = {Kind.CAR: 2.0, Kind.PEDESTRIAN: 1.0, Kind.BICYCLE: 1.0}  # m between ce
 RANGE = 40.0  # m
 HALF_VIEW = np.radians(38)  # KITTI labels only what its camera saw
 CONFIDENT = 0.8
-METRICS = ["mota", "motp", "idf1", "recall", "precision", "num_switches"]
+METRICS = ["mota", "idf1", "recall", "precision", "num_switches"]
 
 Frame = tuple[Ints, Ints, Floats, Floats]  # ids, kinds, centres and confidence
 
@@ -73,7 +73,7 @@ def main() -> None:
     drives = list(kitti.drives(parser.parse_args().data))
     tracks, linked = ([list(method(drive)) for drive in drives] for method in (tracker, nearest_neighbour))
     methods = ("all tracks", tracks, 0.0), (f"existence over {CONFIDENT}", tracks, CONFIDENT), ("baseline", linked, 0.0)
-    print("| Class | Output | MOTA | MOTP, m | IDF1 | Recall | Precision | Id switches |\n" + "|---" * 8 + "|")
+    print("| Class | Output | MOTA | IDF1 | Recall | Precision | Id switches |\n" + "|---" * 7 + "|")
     for kind in GATES:
         for name, runs, least in methods:
             accumulators = [scored(drive, frames, kind, least) for drive, frames in zip(drives, runs, strict=True)]
