@@ -6,6 +6,8 @@
     max_objects: 512
     # This many, by priority and distance, get the learned models. (0 to 4096)
     max_learned: 256
+    # How long a frame waits for sensors that are due, after ego motion. (0 to 10 s)
+    frame_wait: 0.01
     # ONNX Runtime's providers, in order.
     execution_providers: ["CPUExecutionProvider"]
 
@@ -231,21 +233,59 @@
 
     # Lanelet2 map (.osm).
     map.path: ""
+    # How the map's nodes get coordinates in `map`: their local_x and local_y tags, or a projection. (local or utm or mgrs or transverse_mercator or mercator)
+    map.projection: "local"
+    # Latitude and longitude (degrees) of the `map` frame's origin, for utm and the two Mercator projections.
+    # map.origin: []
 
+    # False warnings per hour of one neighbour's time; more gives earlier ones. (1 to 200 1/h)
+    cut_in.false_alarms_per_hour: 14.0
+    # Where the faster lanes are: right in left-hand traffic. (left or right)
+    cut_in.overtaking_side: "left"
+    # Our Residual BiLSTM, or the paper's on its eight features, which is slower and warns later. (residual_bilstm or paper)
+    cut_in.method: "residual_bilstm"
     # ONNX file from `roadcast train`; empty uses the shipped model.
     cut_in.model: ""
 
-    # ONNX file from `roadcast train`; empty uses the shipped model.
+    # Lane choice and speed model from `roadcast train vehicles`; empty uses the shipped one.
     vehicles.model: ""
+    # Junction exit model from the same command; empty uses the shipped one.
+    vehicles.exit_model: ""
+    # Several learned speed profiles for each route, or Apollo's cheapest steady acceleration. (learned or sampled)
+    vehicles.speeds: "learned"
+    # Weight each route by the cost of driving it beside the ego's plan.
+    vehicles.interaction: true
+    # Run the junction exit model where the map offers a choice.
+    vehicles.junction_exits: true
 
     # ONNX file from `roadcast train`; empty uses the shipped model.
     pedestrians.model: ""
+    # How a network that `roadcast train` builds sees neighbours. (none or grid or attention)
+    pedestrians.train_interaction: "attention"
+    # Its loss: `distance` gives six paths, `mse` and `gaussian` one. (mse or gaussian or distance)
+    pedestrians.train_loss: "distance"
 
     # Model file from `roadcast train`; empty uses the shipped model.
     scene_risk.model: ""
+    # Multiplies the odds of the learned MEDIUM and HIGH levels. The kinematic floor does not move. (0.05 to 20)
+    scene_risk.sensitivity: 1.0
+    # How long a level outlasts its cause. (0 to 5 s)
+    scene_risk.hold: 0.5
+    # For training: the scene graph. A model remembers its own. (scaled or paper)
+    scene_risk.graph: "scaled"
+    # For training: the graph kernel. A model remembers its own. (weisfeiler_lehman or shortest_path or neighbourhood_hash)
+    scene_risk.kernel: "weisfeiler_lehman"
+    # For training: a std_msgs/Bool topic that is true during automated driving, which is left out.
+    scene_risk.automated_topic: ""
 
     # Model file from `roadcast train`; empty uses the shipped model.
     pedestrian_risk.model: ""
+    # Multiplies the odds of the learned MEDIUM and HIGH levels. The kinematic floor does not move. (0.05 to 20)
+    pedestrian_risk.sensitivity: 1.0
+    # How long a level outlasts its cause. (0 to 5 s)
+    pedestrian_risk.hold: 0.3
+    # For training: K-means on kernel principal components, or spectral clustering. (kpca or spectral)
+    pedestrian_risk.clustering: "kpca"
 
     # Write markers in replay even without localisation.
     output.markers: false

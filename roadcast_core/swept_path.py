@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from roadcast_core.arrays import Floats, Mask
+from roadcast_core.arrays import Floats, Ints, Mask
 from roadcast_core.scene import Kind, Scene, Source
 from roadcast_core.timebase import FRAME
 
@@ -15,6 +15,7 @@ CLEARANCE = 3.0  # m; an object whose underside is higher is a sign or a bridge
 BRAKING_FRAMES = 8  # over which a road user's acceleration is measured
 NEVER = 100.0  # s
 TINY = 1e-3
+_BRAKING_SPAN = np.array([-1 - BRAKING_FRAMES, -1])
 
 
 class SweptPath:
@@ -87,10 +88,8 @@ def approach(scene: Scene) -> Approach:
     depth = length * lengthwise + width * crosswise
     gap, passing = ahead - depth / 2, depth + ego.front + ego.rear
 
-    # A radar's relative speed and the ego's accelerometer are both quicker than a speedometer, so use those.
-    earlier = -1 - BRAKING_FRAMES
-    gain = vx - users.velocities[:, earlier, 0] - (ego.speeds[-1] - ego.speeds[earlier])
-    acceleration = path.sign * (gain / (BRAKING_FRAMES * FRAME) + ego.accelerations[-BRAKING_FRAMES:, 0].mean())
+    before, now = speed_history(scene, np.arange(len(users)), _BRAKING_SPAN).T
+    acceleration = path.sign * (now - before) / (BRAKING_FRAMES * FRAME)
     acceleration = np.where(users.is_vehicle, acceleration, 0)
     arrival, departure = _side_by_side(gap, passing, path.speed, speed, acceleration)
     drivable = (users.kind == Kind.OVER_DRIVABLE) | (users.kind == Kind.UNDER_DRIVABLE)
@@ -108,6 +107,17 @@ def approach(scene: Scene) -> Approach:
         solid=(users.z - height / 2 < CLEARANCE) & ~drivable,
         unconfirmed=(users.top_speed < MOVED_SPEED) & (users.sources <= Source.RADAR) & (users.kind == Kind.UNKNOWN),
     )
+
+
+def speed_history(scene: Scene, rows: Ints, frames: Ints) -> Floats:
+    """Forward speeds at past frames, up to a constant: only their differences mean anything.
+
+    They come from relative speed and the ego's acceleration, which are both quicker than a speedometer.
+    """
+    ego = scene.ego
+    lag = np.cumsum(ego.accelerations[:, 0]) * FRAME - ego.speeds
+    speeds: Floats = scene.users.velocities[rows[:, None], frames, 0] + lag[frames]
+    return speeds
 
 
 def _side_by_side(gap: Floats, passing: Floats, own: float, speed: Floats, change: Floats) -> tuple[Floats, Floats]:

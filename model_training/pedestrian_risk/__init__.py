@@ -1,0 +1,1 @@
+"""Learns pedestrian risk levels by clustering encounters."""

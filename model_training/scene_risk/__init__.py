@@ -1,0 +1,1 @@
+"""Learns scene risk from how drivers reacted."""
