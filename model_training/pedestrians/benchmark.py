@@ -2,16 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import torch
+from tqdm import tqdm
 
 from drive_logs.datasets import eth_ucy
 from drive_logs.drive import Drive
-from model_training.pedestrians.design import Design
+from model_training.pedestrians.design import COMPARED, Design
 from model_training.pedestrians.fitting import BATCH, Batch, fit, predict
 from model_training.pedestrians.network import SocialLstm
 from model_training.pedestrians.samples import Samples
+from model_training.reporting import markdown_table
 from roadcast_core.arrays import Floats
 from roadcast_core.geometry import norm
 from trajectory_prediction.pedestrians.features import LOOK_AHEAD, PERSON, TRAITS, nearest, relative_inputs
@@ -22,6 +25,29 @@ STANDARD = Design(
     steps=AHEAD, step_time=STEP, scored_steps=AHEAD,
 )  # fmt: skip
 JITTERED_SHARE, MOST_JITTER = 0.4, 0.06  # of the training samples; m, one sigma
+
+TRAINING_STEPS = 800
+PUBLISHED = (  # as the papers' authors or later surveys report them; not measured here
+    ("Social LSTM", "1.09/2.35", "0.79/1.76", "0.67/1.40", "0.47/1.00", "0.56/1.17", "0.72/1.54", ""),
+    ("Social GAN", "1.13/2.21", "1.01/2.18", "0.60/1.28", "0.42/0.91", "0.52/1.11", "0.74/1.54", "0.58/1.18"),
+    ("Trajectron++", "1.02/2.00", "0.33/0.62", "0.53/1.19", "0.44/0.99", "0.32/0.73", "0.53/1.11", "0.32/0.55"),
+    ("EqMotion", "0.96/1.92", "0.30/0.58", "0.50/1.10", "0.39/0.86", "0.30/0.68", "0.49/1.03", "0.21/0.35"),
+)
+
+
+def standard_table(data: Path, effort: float, seed: int) -> str:
+    benchmark, scenes = Benchmark(list(eth_ucy.drives(data))), list(eth_ucy.TEST_SCENES)
+    rows: list[Sequence[str]] = [(f"{name} (published)", *figures) for name, *figures in PUBLISHED]
+    rows.append(["Constant velocity", *_cells(np.array([benchmark.constant_velocity(scene) for scene in scenes])), ""])
+    for choice in tqdm(COMPARED, "ETH/UCY", leave=False, disable=None):
+        design = STANDARD.varied(*choice)
+        errors = np.array([benchmark.learned(scene, design, effort, seed) for scene in scenes])
+        rows.append([design.title, *_cells(errors[:, 0]), _cells(errors[:, 1])[-1] if design.modes > 1 else ""])
+    return markdown_table(["ADE/FDE, m", *scenes, "Mean", "Best of 20, mean"], rows)
+
+
+def _cells(by_scene: Floats) -> list[str]:
+    return [*(f"{ade:.2f}/{fde:.2f}" for ade, fde in by_scene), "{:.3f}/{:.3f}".format(*by_scene.mean(0))]
 
 
 def windows(drive: Drive, clip: int) -> Samples:
@@ -61,7 +87,7 @@ class Benchmark:
         test = self.test_set(scene)
         return _errors(test.velocity[:, None, None] * STEP * np.arange(1, AHEAD + 1)[:, None], test)
 
-    def learned(self, scene: str, design: Design, steps: int, seed: int) -> tuple[Floats, Floats]:
+    def learned(self, scene: str, design: Design, effort: float, seed: int) -> tuple[Floats, Floats]:
         """Those errors of the likeliest path and of the best, by a network trained on the other scenes."""
         names = [name for name in self._forwards if name not in eth_ucy.TEST_SCENES[scene]]
         parts = [played[name] for played in (self._forwards, self._backwards) for name in names]
@@ -69,7 +95,7 @@ class Benchmark:
         weights = np.concatenate([np.full(len(part), len(part) ** -0.5) for part in parts])
         torch.manual_seed(seed)
         network = SocialLstm(design)
-        fit(network, Samples.stacked(parts), weights, steps, disturb=_jitter)
+        fit(network, Samples.stacked(parts), weights, TRAINING_STEPS * effort, disturb=_jitter)
         test = self.test_set(scene)
         _, points, _ = predict(network, test)
         return _errors(points[:, :1], test), _errors(points, test)

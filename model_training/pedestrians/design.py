@@ -1,13 +1,20 @@
 """The choices that define one network."""
 
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, replace
 
+from roadcast_core.parameters.pedestrians import Interaction, Loss
 from roadcast_core.predictions import MAX_MODES
 from roadcast_core.timebase import FRAME, HISTORY_SAMPLES, PATH_POINTS, PATH_STEP
 
-Interaction = Literal["none", "grid", "attention"]
-Loss = Literal["mse", "gaussian", "distance"]
+INTERACTION_NAMES = {"none": "no interaction", "grid": "grid pooling", "attention": "attention"}
+LOSS_NAMES = {"mse": "MSE", "gaussian": "Gaussian likelihood", "distance": "distance loss"}
+COMPARED: tuple[tuple[Interaction, Loss], ...] = (
+    ("attention", "mse"),
+    ("attention", "gaussian"),
+    ("none", "distance"),
+    ("grid", "distance"),
+    ("attention", "distance"),
+)
 
 
 @dataclass(frozen=True)
@@ -25,3 +32,11 @@ class Design:
     step_time: float = PATH_STEP
     scored_steps: int = 6  # modes compete over these; every sample has them
     width: int = 64
+
+    def varied(self, interaction: Interaction, loss: Loss) -> "Design":
+        """Apollo's two losses go with a single path."""
+        return replace(self, interaction=interaction, loss=loss, modes=self.modes if loss == "distance" else 1)
+
+    @property
+    def title(self) -> str:
+        return f"LSTM, {INTERACTION_NAMES[self.interaction]}, {LOSS_NAMES[self.loss]}"

@@ -1,5 +1,6 @@
 """The training loop."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -28,12 +29,13 @@ def fit(
     network: SocialLstm,
     samples: Samples,
     weights: Floats,
-    steps: int,
+    steps: float,
     *,
     rate: float = LEARNING_RATE,
     disturb: Callable[[Batch], None] | None = None,
 ) -> None:
     """Draws samples in proportion to `weights`, with torch's global generator."""
+    steps = math.ceil(steps)
     columns = {name: torch.from_numpy(column) for name, column in (samples.inputs | {"future": samples.future}).items()}
     draws = torch.multinomial(torch.from_numpy(np.asarray(weights, float)), steps * BATCH, replacement=True)
     optimisers = _optimisers(network, rate)

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from model_training.pedestrians.design import Design
-from model_training.pedestrians.interactions import Attention, GridPooling, NeighbourEncoder, length, squash
+from model_training.pedestrians.interactions import Attention, GridPooling, NeighbourEncoder, squash
 from trajectory_prediction.pedestrians.features import TRAITS
 
 LEAST_SIGMA = 0.03  # m
