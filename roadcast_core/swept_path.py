@@ -11,6 +11,9 @@ from roadcast_core.timebase import FRAME
 
 STANDING_SPEED = 0.3  # m/s; an ego this slow runs nobody over
 MOVED_SPEED = 1.5  # m/s; what was never faster has always stood
+SLIDING = 0.4  # share of the ego's speed at which a radar's echo may seem to slide along a barrier
+ROLLING_SPEED = 3.0  # m/s along the road, which no such echo shows
+SETTLING_FRAMES = (8, 20)  # of a new track, over which its acceleration comes to be believed
 CLEARANCE = 3.0  # m; an object whose underside is higher is a sign or a bridge
 BRAKING_FRAMES = 8  # over which a road user's acceleration is measured
 NEVER = 100.0  # s
@@ -60,7 +63,8 @@ class Approach:
     arrival: Floats  # s until the ego reaches it along the road, given its braking; NEVER if it does not
     departure: Floats  # s until the two are no longer side by side
     solid: Mask  # neither overhead nor flat on the road
-    unconfirmed: Mask  # a radar's echo that never moved and that no other sensor sees: often a post or a drain
+    radar_only: Mask
+    unconfirmed: Mask  # radar only, and never seen to drive: mostly a post, a drain or a sign
 
     def required_deceleration(self, delay: float) -> Floats:
         """The steady braking, begun after `delay` seconds, that just keeps the ego behind it."""
@@ -82,7 +86,8 @@ def approach(scene: Scene) -> Approach:
     cos, sin = np.cos(road), np.sin(road)
     vx, vy = users.velocity.T
     speed = path.sign * (vx * cos + vy * sin)
-    turned = users.heading - road
+    radar_only = (users.sources <= Source.RADAR) & (users.kind == Kind.UNKNOWN)
+    turned = np.where(radar_only, 0, users.heading - road)  # a radar's point has no heading of its own
     lengthwise, crosswise = np.abs(np.cos(turned)), np.abs(np.sin(turned))
     length, width, height = users.size.T
     depth = length * lengthwise + width * crosswise
@@ -90,7 +95,8 @@ def approach(scene: Scene) -> Approach:
 
     before, now = speed_history(scene, np.arange(len(users)), _BRAKING_SPAN).T
     acceleration = path.sign * (now - before) / (BRAKING_FRAMES * FRAME)
-    acceleration = np.where(users.is_vehicle, acceleration, 0)
+    unconfirmed = radar_only & (users.top_speed < MOVED_SPEED + SLIDING * path.speed) & (np.abs(speed) < ROLLING_SPEED)
+    acceleration *= np.interp(users.samples, SETTLING_FRAMES, (0, 1)) * (users.is_vehicle & ~unconfirmed)
     arrival, departure = _side_by_side(gap, passing, path.speed, speed, acceleration)
     drivable = (users.kind == Kind.OVER_DRIVABLE) | (users.kind == Kind.UNDER_DRIVABLE)
     return Approach(
@@ -105,7 +111,8 @@ def approach(scene: Scene) -> Approach:
         arrival=arrival,
         departure=departure,
         solid=(users.z - height / 2 < CLEARANCE) & ~drivable,
-        unconfirmed=(users.top_speed < MOVED_SPEED) & (users.sources <= Source.RADAR) & (users.kind == Kind.UNKNOWN),
+        radar_only=radar_only,
+        unconfirmed=unconfirmed,
     )
 
 

@@ -1,32 +1,30 @@
 """People in tracked scenes, with what hindsight says: would the ego have hit them, had it kept its speed and lane?"""
 
-from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import groupby, islice
 
 import numpy as np
 from tqdm import tqdm
 
 from drive_logs.sensors import NOISY, sense
+from model_training.futures import with_futures
 from model_training.pedestrian_risk.staging import staged
 from model_training.request import Request
 from risk_assessment.pedestrian_features import LATER, encounters
 from roadcast_core.arrays import Floats, Ints, Table
 from roadcast_core.combine import combine
 from roadcast_core.errors import RoadcastError
-from roadcast_core.geometry import to_frame
-from roadcast_core.kinematic_floor import PERSON_MARGIN, floor_levels
+from roadcast_core.kinematic_floor import MIN_EXISTENCE, PERSON_MARGIN, floor_levels
 from roadcast_core.parameters import Parameters
 from roadcast_core.scene import Scene
 from roadcast_core.swept_path import NEVER, STANDING_SPEED, approach
-from roadcast_core.timebase import FRAME, SECOND
+from roadcast_core.timebase import SECOND
 from roadcast_runtime.bag_inputs import read_arrivals
 from scene_fusion.fusion import track
 from trajectory_prediction.predictor import TrajectoryPredictor
 
 STRIDE = 5  # frames from one sample to the next
-LOOK_AHEAD = round(LATER / (STRIDE * FRAME))
+TIMES = np.linspace(0, LATER, 21)
 DRIVES = 60
 BLOCK = 20  # s of a bag that form one group
 
@@ -57,54 +55,25 @@ def load(request: Request) -> tuple[Samples, Samples]:
 def observe(scenes: Iterable[Scene], parameters: Parameters) -> Iterator[Samples]:
     """People whose track ends before the outcome is known are left out."""
     predictor = TrajectoryPredictor(parameters)
-    for _, unbroken in groupby(scenes, lambda scene: scene.epoch):
-        window: deque[Scene] = deque()
-        for scene in islice(unbroken, 0, None, STRIDE):
-            window.append(scene)
-            if len(window) > LOOK_AHEAD:
-                yield from _sampled(window, predictor)
-                window.popleft()
-        while window:
-            yield from _sampled(window, predictor)
-            window.popleft()
-
-
-def _sampled(window: deque[Scene], predictor: TrajectoryPredictor) -> Iterator[Samples]:
-    scene = window[0]
-    near = approach(scene)
-    rows = np.flatnonzero(scene.users.is_vulnerable)
-    if not len(rows) or near.path.speed < STANDING_SPEED:
-        return
-    times = np.arange(len(window)) * STRIDE * FRAME
-    ahead, lateral = near.path.locate(_futures(window, rows))
-    gap = ahead - near.path.speed * times[:, None] - (near.passing[rows] - near.path.nose - near.path.tail) / 2
-    reached = gap <= 0
-    first = reached.argmax(0), np.arange(len(rows))
-    hit = reached[first] & (np.abs(lateral[first]) < near.reach[rows] + PERSON_MARGIN) & (gap[0] > -near.path.nose / 2)
-    known = reached[first] | (np.isfinite(gap[-1]) & (len(window) > LOOK_AHEAD))
-    if len(window) <= LOOK_AHEAD:  # near a drive's end only the near outcomes are known, which would bias the rest
-        known &= gap[0] < near.path.speed * (times[-1] - 1)
-
-    cut_ins, trajectories = combine(scene, None, predictor.step(scene))
-    yield Samples(
-        features=encounters(scene, trajectories.paths, rows).features,
-        floor=floor_levels(scene, cut_ins, trajectories)[0][rows],
-        hit_time=np.where(hit, times[first[0]], NEVER),
-        group=np.full(len(rows), scene.stamp // (BLOCK * SECOND)),
-    ).take(known)
-
-
-def _futures(window: deque[Scene], rows: Ints) -> Floats:
-    """times x people x 2: where they were tracked later, in the first scene's base_link; NaN once a track has ended."""
-    ids = window[0].users.id[rows]
-    points = np.full((len(window), len(rows), 2), np.nan)
-    for step in reversed(range(len(window))):
-        later = window[step]
-        _, who, where = np.intersect1d(ids, later.users.id, assume_unique=True, return_indices=True)
-        points[step, who] = later.users.position[where]
-        if step:
-            points[step:] = to_frame(points[step:], later.ego.poses[-1 - STRIDE])
-    return points
+    for scene, futures in with_futures(scenes, TIMES, STRIDE):
+        near, rows = (
+            approach(scene),
+            np.flatnonzero(scene.users.is_vulnerable & (scene.users.existence >= MIN_EXISTENCE)),
+        )
+        if not len(rows) or near.path.speed < STANDING_SPEED:
+            continue
+        ahead, lateral = near.path.locate(futures[rows])
+        gap = ahead - near.path.speed * TIMES - (ahead[:, 0] - near.gap[rows])[:, None]
+        first = np.arange(len(rows)), (gap <= 0).argmax(1)
+        reached = gap[first] <= 0
+        hit = reached & (np.abs(lateral[first]) < near.reach[rows] + PERSON_MARGIN) & (gap[:, 0] > -near.path.nose / 2)
+        cut_ins, trajectories = combine(scene, None, predictor.step(scene))
+        yield Samples(
+            features=encounters(scene, trajectories.paths, rows).features,
+            floor=floor_levels(scene, cut_ins, trajectories)[0][rows],
+            hit_time=np.where(hit, TIMES[first[1]], NEVER),
+            group=np.full(len(rows), scene.stamp // (BLOCK * SECOND)),
+        ).take(reached | np.isfinite(gap[:, -1]))
 
 
 def _public(request: Request, count: int, held_out: bool) -> Samples:
