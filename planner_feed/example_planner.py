@@ -26,6 +26,7 @@ WARINESS = 1.5  # s for which a vehicle that raised the risk is watched
 BRAKING_RESERVE = 1.15
 DEGRADED_SPEED = 0.8  # of the set speed
 PASSING_SPEED = 6.0  # m/s past a pedestrian of MEDIUM risk
+LEAST_EXISTENCE = 0.4
 OVERHEAD = 3.0  # m to the underside of a sign or a bridge
 
 
@@ -89,7 +90,8 @@ class ExamplePlanner:
         length, width, height = objects.size.T
         depth, breadth = length * cos + width * sin, length * sin + width * cos
         gap = along - depth[:, None] / 2 - ego.front
-        ahead = (gap[:, 0] + depth > 0) & (objects.z - height / 2 < OVERHEAD)
+        solid = (objects.existence >= LEAST_EXISTENCE) & (objects.z - height / 2 < OVERHEAD)
+        ahead = solid & (gap[:, 0] + depth > 0)
 
         beside = offset - road.to_lane(np.zeros(2))[1]
         inside = np.abs(beside) < (breadth[:, None] + ego.width) / 2 + self._settings.margin

@@ -74,7 +74,7 @@ def _blank(scene: Scene) -> Forecast:
     motion = {name: np.zeros_like(getattr(scene.ego, name)) for name in ("speeds", "yaw_rates", "accelerations")}
     empty = replace(
         scene,
-        ego=replace(scene.ego, lateral_speed=0.0, **motion),  # type: ignore[arg-type]
+        ego=replace(scene.ego, lateral_speed=0.0, **motion),
         road=Road.corridor(0.0, BLANK_LANE_WIDTH),
         users=scene.users.take(slice(0)),
         localised=False,

@@ -161,4 +161,5 @@ class Journal:
 def _moved(pose: Floats, before: EgoMotion, after: EgoMotion, seconds: float) -> Floats:
     turn = (before.yaw_rate + after.yaw_rate) / 2 * seconds
     step = pairs(before.speed + after.speed, before.lateral_speed + after.lateral_speed) / 2 * seconds
-    return pose + np.append(rotate(step, pose[2] + turn / 2), turn)
+    moved: Floats = pose + np.append(rotate(step, pose[2] + turn / 2), turn)
+    return moved

@@ -83,7 +83,7 @@ def _sensed(drive: Drive, frame: int, ego: Vehicle, velocity: Floats, rng: np.ra
 
 def hidden(position: Floats, drive: Drive) -> Mask:
     """Pedestrians whom a vehicle, taken to stand along x, screens from the ego's front."""
-    person = drive.kind == Kind.PEDESTRIAN
+    person: Mask = drive.kind == Kind.PEDESTRIAN
     if not person.any():
         return person
     sight = position[:, None] - (EGO.front, 0)

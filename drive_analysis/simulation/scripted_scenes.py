@@ -46,7 +46,7 @@ def _stepping_out(rng: np.random.Generator, kerb: float, waits: bool) -> tuple[s
     speed, pace, side = rng.uniform(8, 15), rng.uniform(1.0, 2.4), rng.choice([-1, 1])
     meeting = LEAD_IN + 2
     t, x = instants(meeting + 3), EGO.front + speed * meeting
-    y = rng.uniform(-0.8, 0.8) + pace * (meeting - t)
+    y: Floats = rng.uniform(-0.8, 0.8) + pace * (meeting - t)
     y = _rounded(np.minimum(y, kerb)) if waits else y
     return f"{speed:.0f} m/s, walking at {pace:.1f} m/s", speed, x, pairs(x, side * y)
 

@@ -24,7 +24,7 @@ def _by_predictor(runs: Sequence[Run]) -> dict[str, list[Outcome]]:
 def overall(runs: Sequence[Run]) -> str:
     """Speed and braking are compared on the scenes that every predictor finished, as a collision ends a run."""
     outcomes = _by_predictor(runs)
-    finished = ~np.array([[o.collision for o in own] for own in outcomes.values()]).any(0)
+    finished = [not any(o.collision for o in scene) for scene in zip(*outcomes.values(), strict=True)]
     rows = []
     for name, own in outcomes.items():
         common = [o for o, kept in zip(own, finished, strict=True) if kept] or own
