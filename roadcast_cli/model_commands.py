@@ -13,7 +13,7 @@ DEFAULT_DATA = Path("../shared/data")
 
 
 def add_model_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("model", choices=MODELS)
+    parser.add_argument("model", choices=MODELS, type=lambda name: name.replace("-", "_"))
     parser.add_argument("recordings", nargs="*", type=Path, help="your own bags or files, in place of the public data")
     parser.add_argument("--data", type=Path, default=DEFAULT_DATA, help="the public data sets (default: %(default)s)")
     parser.add_argument("--output", type=Path, metavar="DIR", help="for the results (default: out/MODEL)")

@@ -22,6 +22,14 @@ def add_parameter_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_cluster_options(parser: argparse.ArgumentParser, default_workers: str) -> None:
+    where = parser.add_mutually_exclusive_group()
+    where.add_argument(
+        "--workers", type=count, metavar="N", help=f"local processes for bags (default: {default_workers})"
+    )
+    where.add_argument("--scheduler", metavar="ADDRESS", help="a Dask cluster in their place, such as tcp://HOST:8786")
+
+
 def parameters_from(args: argparse.Namespace) -> Parameters:
     return load_parameters(args.config, args.settings)
 

@@ -80,7 +80,8 @@ def _wander(topic: TopicSurvey) -> float:
 
 
 def _offset(topic: TopicSurvey, reference: TopicSurvey, behind: float, settings: dict[str, float]) -> Finding:
-    text = f"The stamps of {topic.name} are {abs(behind):.3f} s {'behind' if behind > 0 else 'ahead of'} {reference.name}'s."
+    side = "behind" if behind > 0 else "ahead of"
+    text = f"The stamps of {topic.name} are {abs(behind):.3f} s {side} those of {reference.name}."
     if 0 < behind < LONGEST_DELAY:
         doubt = (
             " If the sensor really is that slow, an offset hides the delay and its objects lag: speed it up instead."

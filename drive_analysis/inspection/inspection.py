@@ -31,7 +31,7 @@ _TOPIC_CHECKS = (
     clocks.clocks,
     clocks.gaps,
 )
-_MOTION_CHECKS = (
+MOTION_CHECKS = (
     class_maps,
     motion_checks.speed_unit,
     motion_checks.mountings,
@@ -56,7 +56,7 @@ class Inspection:
         self._adopt(Finding(Verdict.CHECK, warning) for warning in inputs.warnings)
         inputs.require_sensors()
         evidence = Evidence(inputs.arrivals(), self.parameters)
-        for motion_check in _MOTION_CHECKS:
+        for motion_check in MOTION_CHECKS:
             self._adopt(motion_check(evidence, self.parameters))
         self._try()
 

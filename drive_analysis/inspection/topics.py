@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from os.path import commonprefix
+from os.path import commonpath
 
 from drive_analysis.inspection.finding import Finding, Verdict
 from drive_analysis.inspection.survey import Survey, TopicSurvey
@@ -71,7 +71,7 @@ def calibrations(topics: Survey, parameters: Parameters) -> Iterator[Finding]:
         boxes = topics.get(routes.get(f"{name}.topic", ""))
         is_2d = isinstance(group, CameraParameters) and boxes and boxes.type == type_names.DETECTIONS_2D
         if boxes and is_2d and infos and f"{name}.info_topic" not in routes:
-            ranks = {one.name: (one.frame == boxes.frame, len(commonprefix([one.name, boxes.name]))) for one in infos}
+            ranks = {one.name: (one.frame == boxes.frame, len(commonpath([one.name, boxes.name]))) for one in infos}
             best = max(ranks, key=ranks.__getitem__)
             verdict = Verdict.FOUND if ranks[best][0] else Verdict.CHECK
             yield Finding(verdict, f"{best} calibrates {boxes.name}.", {f"{name}.info_topic": best})
