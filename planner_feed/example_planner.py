@@ -23,6 +23,7 @@ STANDING_GAP, LEAST_GAP = 4.0, 1.5  # m: what it aims for, and what it brakes ha
 SPEED_GAIN, GAP_GAIN = 0.5, 0.12  # 1/s, 1/s^2
 WORTH_BRAKING = 1.0  # m/s^2; a smaller need can wait, and often goes away
 WARINESS = 1.5  # s for which a vehicle that raised the risk is watched
+PASSING_MARGIN = 1.0  # s by which we must be past a place before another gets there
 BRAKING_RESERVE = 1.15
 DEGRADED_SPEED = 0.8  # of the set speed
 PASSING_SPEED = 6.0  # m/s past a pedestrian of MEDIUM risk
@@ -97,8 +98,12 @@ class ExamplePlanner:
         inside = np.abs(beside) < (breadth[:, None] + ego.width) / 2 + self._settings.margin
         entry = inside.argmax(1)
         clear_of_it = gap[np.arange(len(gap)), entry] + depth + ego.front + ego.rear
-        matters = ahead & (times[entry] <= self._settings.look_ahead) & (ego.speed * (times[entry] - 1) < clear_of_it)
         speed = objects.velocity[:, 0] * np.cos(lane_heading) + objects.velocity[:, 1] * np.sin(lane_heading)
+        # Once it is too late to stay behind a vehicle, braking would only keep us beside it for longer.
+        closing = np.maximum(ego.speed - speed, 0)
+        can_yield = forecast.pedestrians.valid | (gap[:, 0] > closing * (DELAY + closing / (2 * FULL_BRAKING)))
+        passes_first = ego.speed * (times[entry] - PASSING_MARGIN * can_yield) > clear_of_it
+        matters = ahead & (times[entry] <= self._settings.look_ahead) & ~passes_first
         return _Traffic(gap, speed, ahead, inside & matters[:, None])
 
     def _named_lately(self, forecast: PublishedForecast) -> Mask:

@@ -23,6 +23,7 @@ from scene_fusion.fusion import Fusion
 SENSORS = replace(sensors.NOISY, lane_noise=1.0)
 VIEW = (-20.0, 120.0)  # m along x
 SLOW_SENSOR_FRAMES = 2  # the radar and the lane lines come at 12.5 Hz, and the camera's boxes at 25 Hz
+ENGAGED_AT = 1.0  # s; until then the ego holds its speed, as every track is new at once only in a simulation
 BRAKE_LAG = 0.2  # s, the time constant with which the vehicle follows a command
 PLAN_OFFSETS = np.round(PATH_TIMES * SECOND).astype(np.int64)
 
@@ -59,7 +60,10 @@ def drive_through(
         ego.advance(command)  # what is decided now takes effect a frame later
         scenes = [s for arrival in _sensed(drive, frame, ego_then, velocity[frame], rng) for s in fusion.push(arrival)]
         for scene in scenes:
-            decided = planner.step(published(predictor(replace(scene, epoch=epoch))))
+            forecast = predictor(replace(scene, epoch=epoch))
+            if drive.t[frame] < ENGAGED_AT:
+                continue
+            decided = planner.step(published(forecast))
             command = decided.acceleration
             if len(decided.plan):
                 plan = Plan(scene.stamp, BASE_LINK, scene.stamp + PLAN_OFFSETS, decided.plan)

@@ -98,7 +98,10 @@ def choose(results: dict[float, Tally], alarms_per_hour: float) -> tuple[float, 
 
 def _table(model: str, results: dict[float, Tally], chosen: float) -> str:
     header = [KNOBS[model].parameter, "Alarms", "An hour", "Time in alarm"]
-    header += ["False, an hour", "Cut-ins warned", "Mean lead, s"] if model == "cut_in" else ["MEDIUM or more, an hour"]
+    if model == "cut_in":
+        header += ["False, an hour", "Cut-ins warned", "Mean lead, s"]
+    else:
+        header += ["MEDIUM or more, an hour", "Time at MEDIUM or more"]
     rows = []
     for value, tally in results.items():
         row = [f"{value:g}{' (chosen)' * (value == chosen)}", tally.alarms, tally.per_hour(tally.alarms)]
@@ -107,6 +110,6 @@ def _table(model: str, results: dict[float, Tally], chosen: float) -> str:
             lead = f"{np.mean(tally.leads):.2f}" if tally.leads else "-"
             row += [tally.per_hour(tally.false_alarms), f"{np.count_nonzero(tally.leads)} of {len(tally.leads)}", lead]
         else:
-            row.append(tally.per_hour(tally.lesser_alarms))
+            row += [tally.per_hour(tally.lesser_alarms), f"{tally.lesser_frames / tally.frames:.1%}"]
         rows.append(row)
     return markdown_table(header, rows, digits=1)

@@ -26,6 +26,7 @@ class Tally:
     alarms: int = 0
     alarmed_frames: int = 0
     lesser_alarms: int = 0  # risk only: episodes of MEDIUM or more
+    lesser_frames: int = 0
     false_alarms: int = 0  # cut-in only, as are the leads
     leads: list[float] = field(default_factory=list)
 
@@ -77,3 +78,4 @@ def try_risk(scenes: Iterable[Scene], trials: Sequence[Parameters], tallies: Seq
     for tally, series in zip(tallies, levels.T, strict=True):
         tally.add_frames(series == Level.HIGH)
         tally.lesser_alarms += _episodes(series > Level.LOW)
+        tally.lesser_frames += int(np.count_nonzero(series))

@@ -56,7 +56,7 @@ def test_planner_and_risk_avoid_a_hazard_without_oscillating(roadcast, hazard):
         return forecast
 
     trace = run(scenario, watched)
-    assert np.mean(planned) > 0.95  # the loop really is closed
+    assert all(planned[30:])  # the loop really is closed
     assert not judge(scenario, trace).collision
     t = np.arange(len(trace.x)) * FRAME
     first, *later = episodes(t, trace.acceleration < -BRAKING)

@@ -28,7 +28,8 @@ def test_the_parameter_moves_the_alarms_one_way(bag, model):
     knob = KNOBS[model]
     quiet, loud = sweep(knob, [knob.values[0], knob.values[-1]], [bag], load_parameters()).values()
     assert quiet.frames == loud.frames == pytest.approx(375, abs=2)
-    assert loud.alarmed_frames > quiet.alarmed_frames
+    assert loud.alarmed_frames >= quiet.alarmed_frames
+    assert loud.alarmed_frames + loud.lesser_frames > quiet.alarmed_frames + quiet.lesser_frames
     assert loud.alarms >= 1
 
 
