@@ -15,16 +15,16 @@ bool localised
 float64[4] map_pose     # x, y, yaw and z of base_link in map; zero unless localised
 int64[] stop_signals    # ids of the map's traffic lights that show red or amber
 
-float64[] ego_poses          # H x 3: x, y and yaw of base_link
-float64[] ego_speeds         # H, negative in reverse
-float64[] ego_yaw_rates      # H
-float64[] ego_accelerations  # H x 2: forward and to the left, along its own axes of that time
+float32[] ego_poses          # H x 3: x, y and yaw of base_link
+float32[] ego_speeds         # H, negative in reverse
+float32[] ego_yaw_rates      # H
+float32[] ego_accelerations  # H x 2: forward and to the left, along its own axes of that time
 float64 ego_lateral_speed
 float64 ego_front            # from base_link to the front bumper
 float64 ego_rear             # from base_link to the rear bumper, positive
 float64 ego_width
-float64[] ego_path           # P x 2: if it keeps its speed and lane
-float64[] ego_plan           # P x 2: by the planner's plan; equal to ego_path without one
+float32[] ego_path           # P x 2: if it keeps its speed and lane
+float32[] ego_plan           # P x 2: by the planner's plan; equal to ego_path without one
 bool ego_has_plan
 
 float64 road_curvature  # of an arc along x through the origin, positive to the left

@@ -1,6 +1,7 @@
 """The `roadcast` command. Only the chosen command's module is imported, which keeps start-up short."""
 
 import argparse
+import io
 import os
 import signal
 import sys
@@ -30,6 +31,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     # Our matrices are small: a pool of spinning BLAS threads only takes cores from the vehicle. NumPy reads these once.
     for variable in BLAS_THREADS:
         os.environ.setdefault(variable, "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a bag's names may not fit the terminal's encoding
+        sys.stdout.reconfigure(errors="backslashreplace")
     arguments = list(sys.argv[1:] if argv is None else argv)
     try:
         args = _parser(arguments[0] if arguments else "").parse_args(arguments)

@@ -24,7 +24,11 @@ class FlatCodec:
     def __init__(self, name: str) -> None:
         self.type = f"roadcast/msg/{name}"
         self._fields = [
-            (field[3], np.dtype(field[1]).newbyteorder("<"), _SCALAR if field[2] is None else int(field[2] or _SEQUENCE))
+            (
+                field[3],
+                np.dtype(field[1]).newbyteorder("<"),
+                _SCALAR if field[2] is None else int(field[2] or _SEQUENCE),
+            )
             for field in _FIELD.finditer((OWN_DEFINITIONS / f"{name}.msg").read_text(encoding="utf-8"))
         ]
 

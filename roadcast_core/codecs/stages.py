@@ -78,7 +78,9 @@ class StageCodec(Generic[T]):
     def decode(self, message: bytes) -> StageMessage[T]:
         try:
             values = self._flat.decode(message)
-            return StageMessage(Frame(values["epoch"], values["stamp"]), Status(values["status"]), self._rebuild(values))
+            return StageMessage(
+                Frame(values["epoch"], values["stamp"]), Status(values["status"]), self._rebuild(values)
+            )
         except (struct.error, ValueError) as error:
             raise RoadcastError(f"A {self.type} message is damaged: {error}.") from error
 

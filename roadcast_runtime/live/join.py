@@ -27,7 +27,7 @@ class Joined:
 class Join:
     """Releases scenes in order, each when its answers are in or its deadline has passed.
 
-    A stage that misses several deadlines running is absent: nothing waits for it until it answers a scene in time again.
+    A stage that misses several deadlines running is absent: nothing waits for it until it answers in time again.
     Times are in ns on any one clock.
     """
 

@@ -17,23 +17,28 @@ def random_stages(seed, count):
     def doubles(*shape):
         return rng.normal(size=shape)
 
+    def singles(*shape):
+        return doubles(*shape).astype(np.float32)
+
     def floats(*shape):
-        return rng.normal(size=(count, *shape)).astype(np.float32)
+        return singles(count, *shape)
 
     def small(*shape, dtype=np.uint8):
         return rng.integers(0, 2 if dtype is bool else 100, (count, *shape)).astype(dtype)
 
     ids = rng.integers(0, 2**32, count, np.uint32)
     quality = floats(), floats(), floats(), floats(), floats(3), floats(2), floats(2), small()
-    users = RoadUsers(ids, small(16), small(), small(), *quality, floats(48, 2), floats(48, 2), floats(48, 2), floats(48))
-    past = doubles(48, 3), doubles(48), doubles(48), doubles(48, 2)
-    ego = Ego(*past, *doubles(4).tolist(), doubles(11, 2), doubles(11, 2), bool(seed % 2))
+    users = RoadUsers(
+        ids, small(16), small(), small(), *quality, floats(48, 2), floats(48, 2), floats(48, 2), floats(48)
+    )
+    past = singles(48, 3), singles(48), singles(48), singles(48, 2)
+    ego = Ego(*past, *doubles(4).tolist(), singles(11, 2), singles(11, 2), bool(seed % 2))
     road = Road(rng.normal(), doubles(len(STATIONS)), doubles(4), doubles(4) > 0)
     stamp, epoch = (int(rng.integers(2**bits)) for bits in (60, 63))
     signals = rng.integers(-(2**62), 2**62, seed % 4)
     scene = Scene(stamp, epoch, Status(seed % 3), ego, road, users, bool(seed % 5), doubles(4), signals)
     paths = Paths(floats(6), floats(6, 11, 2), floats(6, 11, 3), small(dtype=np.int8) - 1)
-    scene_risk = SceneRisk(Level(seed % 3), doubles(3).astype(np.float32), ids[: seed % 7])
+    scene_risk = SceneRisk(Level(seed % 3), singles(3), ids[: seed % 7])
     return scene, {
         SCENE: scene,
         CUT_INS: CutIns(small(dtype=bool), floats(4), small(dtype=bool), floats()),

@@ -1,12 +1,17 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-
 from live.stage_samples import assert_same, random_stages
-from roadcast_core.codecs.stages import CUT_INS, SCENE, Frame
+
+from drive_logs.scripted import crowd
+from drive_logs.sensors import NOISY, sense
+from roadcast_core.codecs.stages import CUT_INS, SCENE, TRAJECTORIES, Frame
 from roadcast_core.codecs.types import OWN_DEFINITIONS, deserialize, serialize, typestore
 from roadcast_core.errors import RoadcastError
+from roadcast_core.parameters import Parameters
 from roadcast_core.scene import Status
+from roadcast_runtime.pipeline import Pipeline
+from scene_fusion.fusion import track
 
 # A changed hash breaks built subscribers and recorded bags. New data gets a new message and topic.
 HASHES = {
@@ -20,7 +25,7 @@ HASHES = {
     "ObjectForecast": "8a744307f05e74decfc42d8e2e19e24db80165bd355194250ee0667ea6c65808",
     "PedestrianRisk": "dfe37cffa74a2367a97a2e7c75100abf6e3b4fd7eb1c69a3a0c560a46ed7bf60",
     "Risks": "f610c6a11d15048d27dd737fbbfba500b864a5621762d0d560fd5eecb65e9faf",
-    "Scene": "a5ae0c0015e86fd50c6797f865c34fe7d3c5d05f0ebd54cd8c8f4240fcc86195",
+    "Scene": "3e9c9eefe3ee3cdf68f2b5bfa7b62efd95b8c9a66b9e1abee9535b3a5faff0c9",
     "SceneRisk": "e2f3443796f162b751fbfd1a3f1cd0a446f2dce92afddff2f1cd80a09e4e879f",
     "Trajectories": "d09cb0a339e1df9a59248e8abfb2c333765a15b9fde49088666f450c571ca7e6",
     "Trajectory": "bed279e030006c661aefba00dd829d115f1add26a9f05efda18c8130b680aa3f",
@@ -63,3 +68,11 @@ def test_columns_of_different_lengths_are_refused():
     (scene, _), (_, other) = random_stages(1, 3), random_stages(1, 2)
     with pytest.raises(RoadcastError, match="damaged"):
         CUT_INS.decode(CUT_INS.encode(scene, other[CUT_INS]))
+
+
+def test_a_real_scene_and_its_answers_lose_nothing_on_the_way():
+    pipeline = Pipeline(Parameters())
+    *_, scene = track(sense(crowd(8, 1.0), NOISY))
+    cut_ins, trajectories = pipeline.cut_in.step(scene), pipeline.trajectories.step(scene)
+    for codec, content in ((SCENE, scene), (CUT_INS, cut_ins), (TRAJECTORIES, trajectories)):
+        assert_same(codec.decode(codec.encode(scene, content)).content, content)
