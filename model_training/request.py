@@ -14,3 +14,5 @@ class Request:
     parameters: Parameters = field(default_factory=Parameters)  # how to read those bags, and which model to start from
     seed: int = 0
     effort: float = 1.0  # scales the length of training; 1 rebuilds the shipped model
+    workers: int | None = None  # local processes that prepare bags; None is this one alone
+    scheduler: str | None = None  # a Dask cluster in their place
