@@ -3,17 +3,17 @@
 import numpy as np
 from scipy.special import expit
 
-from risk_assessment.holding import LONG_AGO, held
+from risk_assessment.holding import LONG_AGO, RAISED, held
 from risk_assessment.pedestrian_classifier import PedestrianClassifier
 from risk_assessment.pedestrian_features import encounters
 from risk_assessment.scene_classifier import SceneClassifier, Verdict
-from roadcast_core.arrays import Floats, Ints
+from roadcast_core.arrays import Floats, Ints, Mask
 from roadcast_core.combine import combine
 from roadcast_core.kinematic_floor import MIN_EXISTENCE, drivers, floor_levels, rated
 from roadcast_core.parameters import Parameters
 from roadcast_core.predictions import CutIns, Level, Risks, SceneRisk, Trajectories
 from roadcast_core.scene import Scene
-from roadcast_core.swept_path import NEVER, STANDING_SPEED
+from roadcast_core.swept_path import NEVER, STANDING_SPEED, approach
 from roadcast_core.track_memory import TrackMemory
 
 SHARED_BLAME = 0.5  # a road user with this much of the worst one's odds shares the learned level
@@ -44,7 +44,7 @@ class RiskAssessor:
             intrusion[rows] = met.probability
 
         verdict = self._scenes.classify(scene, intrusion)
-        probabilities = _probabilities(verdict.log_odds, int(levels.max(initial=0)))
+        probabilities = self._probabilities(verdict, levels, approach(scene).radar_only)
         rank = times.copy()
         rank[verdict.rows] -= verdict.blame
         levels[verdict.rows] = np.maximum(levels[verdict.rows], self._learned_levels(verdict))
@@ -61,15 +61,14 @@ class RiskAssessor:
         level = Level.HIGH if high else Level.MEDIUM if medium else Level.LOW
         return np.where(verdict.blame >= SHARED_BLAME * verdict.blame.max(initial=0), level, Level.LOW)
 
+    def _probabilities(self, verdict: Verdict, floor: Ints, radar_only: Mask) -> Floats:
+        """By `Level`. The floor is taken as certain, except on a radar's word alone, which often proves wrong."""
+        trust = np.where(radar_only[:, None], self._scenes.radar_trust, 1)
+        at_least = np.maximum(expit(verdict.log_odds), (trust * (floor[:, None] >= RAISED)).max(0, initial=0))
+        medium, high = at_least.max(), at_least[1]
+        return np.array([1 - medium, medium - high, high], np.float32)
+
 
 def cut_in_intrusion(cut_ins: CutIns) -> Floats:
     """Squared, so that the small probability that every neighbour has does not move it."""
     return np.square(cut_ins.probability, dtype=float)
-
-
-def _probabilities(log_odds: Floats, floor: int) -> Floats:
-    """By `Level`. What the classifier gives to levels under the floor goes to the floor."""
-    at_least = np.array([1.0, *expit(log_odds), 0.0])
-    at_least[: floor + 1] = 1
-    at_least[1] = max(at_least[1], at_least[2])
-    return (at_least[:-1] - at_least[1:]).astype(np.float32)

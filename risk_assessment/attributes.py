@@ -61,7 +61,7 @@ def node_attributes(scene: Scene, rows: Ints, kept_offset: Floats) -> Floats:
     offset, bearing_offset = np.abs(near.lateral[rows]) * kept_offset, np.abs(y[0]) * kept_offset
 
     speeds = speed_history(scene, rows, _BRAKING).T
-    earlier = (speeds[:-1] - speeds[1:]) / ((_BRAKING[:-1] - _BRAKING[1:])[:, None] * FRAME)
+    earlier = (speeds[:-1] - speeds[1:]) / ((_BRAKING[:-1] - _BRAKING[1:])[:, None] * FRAME) * near.sharpness[rows]
     braking = np.maximum(-acceleration, 0.01)
     gap_change = -(closing * _HORIZONS + braking * np.minimum(_HORIZONS, forward / braking) ** 2 / 2) / gap
 

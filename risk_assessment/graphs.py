@@ -7,8 +7,9 @@ import numpy as np
 
 from risk_assessment.attributes import ATTRIBUTES, node_attributes
 from roadcast_core.arrays import Floats, Ints, Mask
+from roadcast_core.kinematic_floor import MIN_EXISTENCE
 from roadcast_core.scene import Scene
-from roadcast_core.swept_path import approach
+from roadcast_core.swept_path import ROLLING_SPEED, approach
 
 NODES = 8  # the ego first, then the road users that matter most, then padding
 EGO_LABEL = 1
@@ -24,6 +25,7 @@ DRIFT_TIME = 1.0  # s for which sideways motion is carried on
 SCORED_CLEARANCE = 1.0  # m; the classifier has no say on what passes further away
 SCORED_SPEED = 1.0  # m/s; nor while the ego is slower
 ONCOMING_SPEED = 3.0  # m/s; nor on what comes towards us faster
+SCORED_SIGMA = 1.5  # m/s; nor on a speed that is less sure, which a radar never taught it
 
 _OTHERS = ~np.eye(NODES, dtype=bool)
 
@@ -66,7 +68,9 @@ def scaled_graph(scene: Scene, intrusion: Floats) -> SceneGraph:
     later = lateral + np.where(near.unconfirmed, 0, near.lateral_speed * DRIFT_TIME)
     clearance = np.minimum(np.abs(lateral), np.abs(later)) - near.reach
     in_grid = (near.gap > -1) & (near.gap < MAX_ROWS * row_length) & (np.abs(lateral) < COLUMNS * CELL_WIDTH / 2)
-    rows = _first(in_grid & near.solid, near.gap / row_length + 2 * np.maximum(clearance, 0))
+    rows = _first(
+        in_grid & near.solid & (users.existence >= MIN_EXISTENCE), near.gap / row_length + 2 * np.maximum(clearance, 0)
+    )
 
     gap, lateral, speed = np.maximum(near.gap[rows], 0), lateral[rows], near.speed[rows]
     person, oncoming = users.is_vulnerable[rows], speed < -ONCOMING_SPEED
@@ -75,7 +79,9 @@ def scaled_graph(scene: Scene, intrusion: Floats) -> SceneGraph:
     closing = np.searchsorted(CLOSING_RATES, (own - speed) / (gap + 1))
     braking = np.searchsorted(DECELERATIONS, -near.acceleration[rows])
     labels = (((kind * ROWS + np.minimum(row, ROWS - 1)) * 3 + np.abs(column)) * 3 + closing) * 3 + braking
-    scored = (clearance[rows] < SCORED_CLEARANCE) & ~person & ~oncoming & (scene.ego.speed > SCORED_SPEED)
+    # What stands beside our path is parked, and only what rolls may yet come in.
+    scored = np.where(speed > ROLLING_SPEED, clearance[rows] < SCORED_CLEARANCE, np.abs(lateral) < near.reach[rows])
+    scored &= ~person & ~oncoming & (users.velocity_sigma[rows, 0] < SCORED_SIGMA) & (scene.ego.speed > SCORED_SPEED)
     return _graph(rows, labels, row, column, person, node_attributes(scene, rows, 1 - intrusion[rows]), scored)
 
 

@@ -102,12 +102,13 @@ def _in_path(scene: Scene, near: Approach, radar_slope: float) -> tuple[Floats, 
     """When each road user enters and leaves the swept path at its present sideways speed."""
     person = scene.users.is_vulnerable
     reach = near.reach + np.where(person, PERSON_MARGIN, -GRAZE)
-    # Only the part of a vehicle's sideways speed that stands out from the tracker's noise counts.
-    drift = np.abs(near.lateral_speed) - scene.users.velocity_sigma[:, 1] * ~person
+    # Only the part of a sideways speed that stands out from the tracker's noise can bring someone into our path.
+    speed = np.abs(near.lateral_speed)
+    drift = speed - near.lateral_speed_sigma
     drift = np.where(near.radar_only, np.minimum(drift, radar_slope * near.speed), drift)
     towards = np.where(near.lateral_speed < 0, near.lateral, -near.lateral)
     drift = np.maximum(drift, TINY)
-    return np.maximum((towards - reach) / drift, 0), (towards + reach) / drift
+    return np.maximum((towards - reach) / drift, 0), (towards + reach) / np.where(person, speed + TINY, drift)
 
 
 def _echo_ceiling(scene: Scene, near: Approach, rows: Ints) -> Ints:

@@ -16,6 +16,8 @@ ROLLING_SPEED = 3.0  # m/s along the road, which no such echo shows
 SETTLING_FRAMES = (8, 20)  # of a new track, over which its acceleration comes to be believed
 CLEARANCE = 3.0  # m; an object whose underside is higher is a sign or a bridge
 BRAKING_FRAMES = 8  # over which a road user's acceleration is measured
+SHARP_SPEED = 0.35  # m/s of sigma; a radar measures speed better than this, and a camera worse
+DOUBT = 1.5  # sigmas of a blurred speed or acceleration that are not believed
 NEVER = 100.0  # s
 TINY = 1e-3
 _BRAKING_SPAN = np.array([-1 - BRAKING_FRAMES, -1])
@@ -57,9 +59,11 @@ class Approach:
     passing: Floats  # m that the ego travels, relative to it, while the two are side by side
     lateral: Floats  # of its centre
     reach: Floats  # the lateral offset at which the two bodies touch
-    speed: Floats  # in the ego's direction of travel
+    speed: Floats  # in the ego's direction of travel; a vehicle's blurred speed is drawn towards the ego's
     lateral_speed: Floats
+    lateral_speed_sigma: Floats
     acceleration: Floats
+    sharpness: Floats  # 1 where speed is measured well enough to show sudden braking, and 0 where not
     arrival: Floats  # s until the ego reaches it along the road, given its braking; NEVER if it does not
     departure: Floats  # s until the two are no longer side by side
     solid: Mask  # neither overhead nor flat on the road
@@ -85,7 +89,10 @@ def approach(scene: Scene) -> Approach:
     road = path.heading(ahead)
     cos, sin = np.cos(road), np.sin(road)
     vx, vy = users.velocity.T
+    sigma_x, sigma_y = users.velocity_sigma.T
     speed = path.sign * (vx * cos + vy * sin)
+    blur = DOUBT * np.maximum(sigma_x - SHARP_SPEED, 0) * ~users.is_vulnerable
+    speed = np.where(speed < path.speed, np.minimum(speed + blur, path.speed), speed)
     radar_only = (users.sources <= Source.RADAR) & (users.kind == Kind.UNKNOWN)
     turned = np.where(radar_only, 0, users.heading - road)  # a radar's point has no heading of its own
     lengthwise, crosswise = np.abs(np.cos(turned)), np.abs(np.sin(turned))
@@ -94,7 +101,9 @@ def approach(scene: Scene) -> Approach:
     gap, passing = ahead - depth / 2, depth + ego.front + ego.rear
 
     before, now = speed_history(scene, np.arange(len(users)), _BRAKING_SPAN).T
-    acceleration = path.sign * (now - before) / (BRAKING_FRAMES * FRAME)
+    sharpness = 1 / (1 + (sigma_x / SHARP_SPEED) ** 6)
+    quick, slow = (now - before) / (BRAKING_FRAMES * FRAME), np.minimum(users.acceleration[:, 0] + DOUBT * sigma_x, 0)
+    acceleration = path.sign * (slow + sharpness * (quick - slow))
     unconfirmed = radar_only & (users.top_speed < MOVED_SPEED + SLIDING * path.speed) & (np.abs(speed) < ROLLING_SPEED)
     acceleration *= np.interp(users.samples, SETTLING_FRAMES, (0, 1)) * (users.is_vehicle & ~unconfirmed)
     arrival, departure = _side_by_side(gap, passing, path.speed, speed, acceleration)
@@ -107,7 +116,9 @@ def approach(scene: Scene) -> Approach:
         reach=path.half_width + (width * lengthwise + length * crosswise) / 2,
         speed=speed,
         lateral_speed=vy * cos - vx * sin,
+        lateral_speed_sigma=np.hypot(sigma_y * cos, sigma_x * sin),
         acceleration=acceleration,
+        sharpness=sharpness,
         arrival=arrival,
         departure=departure,
         solid=(users.z - height / 2 < CLEARANCE) & ~drivable,

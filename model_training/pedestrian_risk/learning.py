@@ -21,9 +21,17 @@ CLUSTERED = 2000  # samples; the kernel methods are quadratic or worse
 COUNTS = range(3, 11)
 MEETING_WEIGHT = 5.0  # of each meeting probability against one of the paper's 30 features
 # A cluster's level, by the share of its people whom the ego would have hit.
-HIGH_SHARE, MEDIUM_SHARE = 0.5, 0.2
+HIGH_SHARE, MEDIUM_SHARE = 0.5, 0.3
 MIN_HITS = 100  # samples
+NOISE, SMOOTHING = 0.1, 0.01  # both keep the odds gradual, so that the sensitivity parameter has something to move
 HIDDEN, STEPS, LEARNING_RATE = 24, 500, 2e-2
+
+
+class LevelNetwork(nn.Sequential):
+    """Features to the log odds of MEDIUM or more, and of HIGH."""
+
+    def __init__(self) -> None:
+        super().__init__(nn.Linear(len(FEATURES), HIDDEN), nn.Tanh(), nn.Linear(HIDDEN, len(RAISED)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,14 +90,18 @@ def _balanced(samples: Samples, rng: np.random.Generator) -> Ints:
     return np.concatenate([rng.permutation(np.flatnonzero(side))[: CLUSTERED // 2] for side in (might, ~might)])
 
 
-def _classifier(features: Floats, level: Ints, seed: int) -> nn.Sequential:
+def _classifier(features: Floats, level: Ints, seed: int) -> LevelNetwork:
     torch.manual_seed(seed)
-    network = nn.Sequential(nn.Linear(len(FEATURES), HIDDEN), nn.Tanh(), nn.Linear(HIDDEN, len(RAISED)))
-    inputs, targets = torch.from_numpy(features), torch.tensor(level[:, None] >= RAISED).float()
+    network = LevelNetwork()
+    inputs, targets = (
+        torch.from_numpy(features),
+        torch.tensor(level[:, None] >= RAISED).float().clamp(SMOOTHING, 1 - SMOOTHING),
+    )
     optimiser = torch.optim.AdamW(network.parameters(), LEARNING_RATE, weight_decay=0.1)
     for _ in range(STEPS):
-        # Noise keeps the odds gradual near a boundary, so that the sensitivity parameter has something to move.
-        loss = nn.functional.binary_cross_entropy_with_logits(network(inputs + 0.1 * torch.randn_like(inputs)), targets)
+        loss = nn.functional.binary_cross_entropy_with_logits(
+            network(inputs + NOISE * torch.randn_like(inputs)), targets
+        )
         optimiser.zero_grad()
         loss.backward()  # type: ignore[no-untyped-call]
         optimiser.step()

@@ -27,10 +27,10 @@ def manual_arrivals(path: Path, parameters: Parameters) -> Iterator[Arrival]:
 def _flags(path: Path, topic: str) -> tuple[tuple[int, ...], tuple[bool, ...]]:
     topic = "/" + topic.lstrip("/")
     with open_bag(path) as bag:
-        if topic in bag.topics and bag.topics[topic].type != FLAG_TYPE:
+        if topic not in bag.topics:
+            raise RoadcastError(f"{path} has no message on {topic}, which scene_risk.automated_topic names.")
+        if bag.topics[topic].type != FLAG_TYPE:
             raise RoadcastError(f"{topic} in {path} is {bag.topics[topic].type}, but must be {FLAG_TYPE}.")
         flags = sorted((time, bool(deserialize(data, FLAG_TYPE).data)) for time, _, data in bag.messages([topic]))
-    if not flags:
-        raise RoadcastError(f"{path} has no message on {topic}, which scene_risk.automated_topic names.")
     times, automated = zip(*flags, strict=True)
     return times, automated

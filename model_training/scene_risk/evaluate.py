@@ -15,7 +15,6 @@ from model_training.scene_risk.paper import paper_protocol
 from model_training.scene_risk.train import recipe_of, require_reactions
 from risk_assessment.holding import RAISED
 from risk_assessment.kernels import KERNELS
-from risk_assessment.scene_classifier import IMPOSSIBLE
 from roadcast_core.arrays import Floats, Ints
 from roadcast_core.predictions import Level
 
@@ -30,9 +29,8 @@ def evaluate(request: Request) -> None:
 
 
 def report(rows: Rows, recipe: Recipe, output: Path) -> None:
-    log_odds, published = cross_validated(rows, recipe)
-    floored = np.where(rows.frames.floor[:, None] >= RAISED, -IMPOSSIBLE, log_odds)
-    scores = {"P(HIGH) as published, floor included": floored[:, 1], "classifier alone": log_odds[:, 1]}
+    probabilities, published = cross_validated(rows, recipe)
+    scores = {"P(HIGH)": probabilities[:, 1]}
     scores |= {name: cross_validated(rows, variant)[0][:, 1] for name, variant in _variants(recipe).items()}
     scores |= {f"rule: {name}": rows.frames.rules[:, index] for index, name in enumerate(RULES)}
     detection = [[name, *(caught(rows, score, share) for share in ALLOWANCES)] for name, score in scores.items()]
@@ -47,20 +45,21 @@ def report(rows: Rows, recipe: Recipe, output: Path) -> None:
         "## The published level",
         _level_table(rows, published),
         "## Calibration",
-        _calibration_table(rows, expit(log_odds)),
+        _calibration_table(rows, probabilities),
         *paper_protocol(rows, output, recipe.seed),
     )
 
 
 def cross_validated(rows: Rows, recipe: Recipe) -> tuple[Floats, Ints]:
-    """Log odds and levels, each from a model whose weights, calibration and thresholds never saw that group."""
-    log_odds, published = np.zeros((len(rows.group), len(RAISED))), np.zeros(len(rows.group), int)
+    """Probabilities of MEDIUM or more and of HIGH, and levels, each from a model that never saw that group."""
+    probabilities, published = np.zeros((len(rows.group), len(RAISED))), np.zeros(len(rows.group), int)
     for fold in range(FOLDS):
         unseen = rows.fold == fold
         learned, tested = learn(rows.take(~unseen), recipe), rows.take(unseen)
-        log_odds[unseen] = learned.log_odds(tested)
-        published[unseen] = levels(tested, log_odds[unseen], learned.thresholds)
-    return log_odds, published
+        log_odds, floored = learned.log_odds(tested), tested.frames.floor[:, None] >= RAISED
+        probabilities[unseen] = np.maximum(expit(log_odds), floored * learned.radar_trust)
+        published[unseen] = levels(tested, log_odds, learned.thresholds)
+    return probabilities, published
 
 
 def caught(rows: Rows, score: Floats, false_alarms: float) -> Estimate:

@@ -49,6 +49,7 @@ class Learned:
     network: SceneRiskNetwork
     vocabulary: Keys
     thresholds: Floats
+    radar_trust: Floats
 
     def log_odds(self, rows: Rows) -> Floats:
         inputs = _inputs(rows, self.recipe, self.vocabulary)
@@ -63,6 +64,7 @@ class Learned:
             "kernel": self.recipe.kernel,
             "vocabulary": self.vocabulary.tolist(),
             "thresholds": self.thresholds.tolist(),
+            "radar_trust": self.radar_trust.tolist(),
         }
         named = dict(zip(("features", "attributes", "scored"), example, strict=True))
         export(self.network, named, ("log_odds", "blame"), path, name=NAME, features=ATTRIBUTES, settings=settings)
@@ -97,7 +99,9 @@ def learn(rows: Rows, recipe: Recipe, start: SceneRiskNetwork | None = None) -> 
         platt = LogisticRegression().fit(unseen[usable, head, None], rows.reactions.level[usable] >= level)
         network.calibration[:, head] = torch.tensor([platt.coef_.item(), platt.intercept_.item()])
     slope, intercept = network.calibration.numpy()
-    return Learned(recipe, network.eval(), vocabulary, _thresholds(rows, unseen * slope + intercept))
+    floored = (rows.frames.floor[:, None] >= RAISED) & rows.reactions.foreseeing[:, None]
+    trust = ((floored & (rows.reactions.level[:, None] >= RAISED)).sum(0) + 1) / (floored.sum(0) + 2)
+    return Learned(recipe, network.eval(), vocabulary, _thresholds(rows, unseen * slope + intercept), trust)
 
 
 def levels(rows: Rows, log_odds: Floats, thresholds: Floats) -> Ints:
