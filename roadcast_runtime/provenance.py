@@ -6,8 +6,7 @@ from importlib.resources import files
 from pathlib import Path
 
 from roadcast_core.parameters import Parameters
-from roadcast_core.parameters.describe import declaration_of
-from roadcast_core.parameters.loading import flatten
+from roadcast_core.parameters.loading import flatten, named_files
 
 STAGES_WITH_MODELS = ("cutin_prediction", "trajectory_prediction", "risk_assessment")
 
@@ -15,10 +14,7 @@ STAGES_WITH_MODELS = ("cutin_prediction", "trajectory_prediction", "risk_assessm
 def file_hashes(parameters: Parameters) -> dict[str, str]:
     """SHA-256 of the shipped models by file name, and of the user's models, DBC files and map by parameter."""
     paths = {path.name: path for stage in STAGES_WITH_MODELS for path in Path(str(files(stage))).rglob("*.onnx")}
-    for name, value in flatten(parameters).items():
-        declaration = declaration_of(name)
-        if value and declaration and declaration.is_file:
-            paths[name] = Path(value)
+    paths |= named_files(parameters)
     return {name: sha256(path.read_bytes()).hexdigest() for name, path in sorted(paths.items()) if path.is_file()}
 
 

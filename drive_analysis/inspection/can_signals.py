@@ -22,25 +22,24 @@ _WANTED = {
 }
 
 
-def can_signals(topics: Survey, parameters: Parameters) -> Iterator[Finding]:
+def can_buses(topics: Survey, parameters: Parameters) -> Iterator[Finding]:
     buses = [topic for topic in topics.values() if topic.type == type_names.CAN_FRAME]
-    if not buses or "can" not in parameters.inputs:
-        return
-    messages = dbc.load(parameters.can.dbc, "can.dbc").messages
-    carried = {}
-    for bus in buses:
-        frames = _frame_ids(bus, parameters)
-        carried[bus.name] = [one for one in messages if (one.frame_id, one.is_extended_frame) in frames]
+    for wanted in choice_of(topics, parameters).unfed:
+        if buses and wanted.input in ("can", "can_radar") and wanted.parameter not in changed(parameters):
+            best = max(buses, key=lambda bus: len(_carried(bus, wanted.input, parameters))).name
+            text = f"{best} carries most of the messages of {wanted.input}.dbc."
+            yield Finding(Verdict.FOUND, text, {wanted.parameter: best})
+
+
+def can_signals(topics: Survey, parameters: Parameters) -> Iterator[Finding]:
     bus_name = next((route.topic for route in choice_of(topics, parameters).routes if route.input == "can"), None)
-    if bus_name is None and "can.topic" not in changed(parameters):
-        bus_name = max(carried, key=lambda name: len(carried[name]))
-        yield Finding(Verdict.FOUND, f"{bus_name} carries most of the DBC's messages.", {"can.topic": bus_name})
     if bus_name is None or parameters.can.speed or parameters.can.yaw_rate or parameters.can.steering_angle:
         return
+    messages = _carried(topics[bus_name], "can", parameters)
     for field, (quantity, likely, unlikely) in _WANTED.items():
         names = [
             f"{message.name}.{signal.name}"
-            for message in carried[bus_name]
+            for message in messages
             for signal in message.signals
             if _measures(message, signal.name, quantity) and _count(f"{message.name}.{signal.name}", likely)
         ]
@@ -53,9 +52,11 @@ def can_signals(topics: Survey, parameters: Parameters) -> Iterator[Finding]:
             yield Finding(Verdict.CHECK, f"No signal on {bus_name} has the name and unit for can.{field}: set it.")
 
 
-def _frame_ids(bus: TopicSurvey, parameters: Parameters) -> set[tuple[int, bool]]:
-    frames = map(decoder("can", bus.type, parameters), bus.samples)
-    return {(frame.id, frame.extended) for frame in frames if isinstance(frame, CanFrame)}
+def _carried(bus: TopicSurvey, name: str, parameters: Parameters) -> list[Message]:
+    frames = map(decoder(name, bus.type, parameters), bus.samples)
+    ids = {(frame.id, frame.extended) for frame in frames if isinstance(frame, CanFrame)}
+    messages = dbc.load(getattr(parameters, name).dbc, f"{name}.dbc").messages
+    return [message for message in messages if (message.frame_id, message.is_extended_frame) in ids]
 
 
 def _measures(message: Message, signal: str, quantity: str) -> bool:

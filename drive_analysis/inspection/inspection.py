@@ -2,10 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from pathlib import Path
 from textwrap import fill
 
 from drive_analysis.inspection import clocks, motion_checks, topics
-from drive_analysis.inspection.can_signals import can_signals
+from drive_analysis.inspection.can_signals import can_buses, can_signals
 from drive_analysis.inspection.classes import class_maps
 from drive_analysis.inspection.evidence import Evidence
 from drive_analysis.inspection.finding import Finding, Verdict
@@ -14,7 +15,7 @@ from drive_logs.bags.reader import Bag
 from roadcast_core.errors import RoadcastError
 from roadcast_core.parameters import Parameters
 from roadcast_core.parameters.describe import config_text
-from roadcast_core.parameters.loading import changed, from_flat
+from roadcast_core.parameters.loading import changed, from_flat, named_files
 from roadcast_core.scene import Status
 from roadcast_runtime.bag_inputs import BagInputs
 from roadcast_runtime.replay_summary import ReplaySummary
@@ -27,6 +28,7 @@ _TOPIC_CHECKS = (
     topics.one_of_several,
     topics.further_sensors,
     topics.calibrations,
+    can_buses,
     can_signals,
     clocks.clocks,
     clocks.gaps,
@@ -60,15 +62,20 @@ class Inspection:
             self._adopt(motion_check(evidence, self.parameters))
         self._try()
 
-    def config(self) -> str:
-        notes = {}
+    def config(self, folder: Path) -> str:
+        """For a file in `folder`. Paths inside that folder are relative, so that it can be copied to the vehicle."""
+        notes: dict[str, str] = {}
         for finding in self.findings:
             if finding.verdict is not Verdict.FOUND:
                 notes |= dict.fromkeys(finding.settings, fill(f"{finding.verdict.name}: {finding.text}", NOTE_WIDTH))
         size = {f"ego.{side}": getattr(self.parameters.ego, side) for side in ("front", "rear", "width")}
         notes["ego.front"] = "CHECK: no bag shows the vehicle's size. Metres from base_link to each bumper, and across."
         heading = f"Written by `roadcast inspect` for {self.bag.path.absolute().name}."
-        return config_text(size | changed(self.parameters), heading, notes)
+        values = size | changed(self.parameters)
+        for name, path in named_files(self.parameters).items():
+            if path.is_relative_to(folder.absolute()):
+                values[name] = str(path.relative_to(folder.absolute()))
+        return config_text(values, heading, notes)
 
     def _adopt(self, findings: Iterable[Finding]) -> None:
         for finding in findings:

@@ -1,6 +1,7 @@
 """Tests explanations of a sensor's flows. A standing object must move through it exactly against the ego's motion."""
 
 from dataclasses import dataclass
+from math import remainder
 
 import numpy as np
 
@@ -97,4 +98,6 @@ def _stream(view: View, speed_scale: float, yaw_rate_scale: float) -> Stream:
     errors = wrap(angles - (peak := np.argmax(commonest) * DEGREE))
     is_near = np.abs(errors) <= (SAME_DIRECTION + 0.5) * DEGREE
     objects = len(np.unique(view.object[rows[is_near]]))
-    return Stream(objects, objects / len(np.unique(view.object)), float(wrap(peak + np.median(errors[is_near]))))
+    return Stream(
+        objects, objects / len(np.unique(view.object)), remainder(peak + np.median(errors[is_near]), 2 * np.pi)
+    )

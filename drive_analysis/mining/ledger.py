@@ -2,12 +2,11 @@
 
 import json
 from collections.abc import Iterator
-from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
 from drive_analysis.mining.drive import Mined, software
-from drive_analysis.mining.locations import Location
+from drive_analysis.mining.locations import Location, key_of
 from drive_analysis.mining.tables import FORMAT, SCHEMAS, table_path
 from roadcast_core.errors import RoadcastError
 from roadcast_core.files import whole_file
@@ -50,7 +49,7 @@ class Ledger:
                 yield name, entry["tables"]
 
     def _path(self, bag: Location) -> Path:
-        return self._drives / f"{sha256(bag.name.encode()).hexdigest()[:24]}.json"
+        return self._drives / f"{key_of(bag.name)}.json"
 
 
 def error_of(mined: Mined) -> str:

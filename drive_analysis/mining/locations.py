@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from glob import has_magic
+from hashlib import sha256
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -55,10 +56,29 @@ def local_bag(name: str) -> Iterator[Path]:
         yield Path(name)
         return
     with TemporaryDirectory(prefix="roadcast-") as folder:
-        yield download(name, Path(folder))
+        yield _download(name, Path(folder))
 
 
-def download(url: str, folder: Path) -> Path:
+def kept_copy(name: str, folder: Path) -> Path:
+    """A local bag's own path; a remote one is downloaded under `folder`, once."""
+    if not is_remote(name):
+        return Path(name)
+    own = folder / key_of(name)
+    if not own.is_dir():
+        folder.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(dir=folder) as scratch:
+            (unfinished := Path(scratch, "bag")).mkdir()
+            _download(name, unfinished)
+            unfinished.rename(own)
+    return next(own.iterdir())
+
+
+def key_of(name: str) -> str:
+    """A file name for any bag's name."""
+    return sha256(name.encode(errors="surrogateescape")).hexdigest()[:24]
+
+
+def _download(url: str, folder: Path) -> Path:
     with _reaching(url):
         system, path = url_to_fs(url)
         target = folder / PurePosixPath(path).name

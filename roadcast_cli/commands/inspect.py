@@ -31,10 +31,10 @@ def run(args: argparse.Namespace) -> int:
         finally:
             print(inspection_text(inspection), flush=True)
     if args.output is None:
-        print(f"\n{inspection.config()}", end="")
+        print(f"\n{inspection.config(Path.cwd())}", end="")
         return 0
     args.output.parent.mkdir(parents=True, exist_ok=True)
     with whole_file(args.output) as partial:
-        partial.write_text(inspection.config(), encoding="utf-8")
+        partial.write_text(inspection.config(args.output.parent), encoding="utf-8")
     print(f"Wrote {args.output}. Read its CHECK notes, then pass it to replay and to the launch file.")
     return 0

@@ -16,6 +16,7 @@ ALL_NODES = "/**"
 ROS_SECTION = "ros__parameters"
 ROS_OWN_PARAMETERS = ("use_sim_time",)
 MAX_CONFIG_BYTES = 1_000_000
+FALSE_SPACES = {"\t": "tabs", "\N{NO-BREAK SPACE}": "no-break spaces, as copied from a web page"}
 
 
 def load_parameters(config: Path | None = None, settings: Sequence[str] = ()) -> Parameters:
@@ -38,6 +39,11 @@ def flatten(parameters: Parameters) -> dict[str, Any]:
 def changed(parameters: Parameters) -> dict[str, Any]:
     """The values that differ from their defaults."""
     return {name: value for name, value in flatten(parameters).items() if value != _known(name).default}
+
+
+def named_files(parameters: Parameters) -> dict[str, Path]:
+    """The models, DBC files and map that are set."""
+    return {name: Path(value) for name, value in changed(parameters).items() if _known(name).is_file}
 
 
 def from_flat(values: Mapping[str, Any], base: Parameters | None = None) -> Parameters:
@@ -85,7 +91,9 @@ def _document(path: Path) -> yaml.Node | None:
         document: yaml.Node | None = yaml.compose(path.read_bytes(), yaml.SafeLoader)
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise RoadcastError(f"{path}{line}: not valid YAML: {error.problem}.") from error
+        text = (error.problem_mark.buffer if error.problem_mark else None) or ""
+        hints = [f" It holds {name}: use plain spaces." for space, name in FALSE_SPACES.items() if space in text]
+        raise RoadcastError(f"{path}{line}: not valid YAML: {error.problem}.{''.join(hints)}") from error
     except (yaml.YAMLError, RecursionError) as error:
         raise RoadcastError(f"{path} is not a YAML text file in UTF-8 or UTF-16.") from error
     return document
@@ -176,6 +184,8 @@ def _explained(error: ValidationError) -> str:
         return f"{name}: {reason}." if name else f"{reason}."
     if declaration.limits:
         reason = f"it takes a {'whole ' if declaration.annotation is int else ''}number from {declaration.allowed}"
+    elif declaration.annotation is bool:
+        reason = "it takes true or false"
     elif declaration.choices:
         reason = f"it takes {declaration.allowed}"
     return f"{name} cannot be {first['input']!r}: {reason[0].lower()}{reason[1:]}."

@@ -1,6 +1,7 @@
 """Each mistake is made on purpose in a drive whose right parameters are known."""
 
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from drive_analysis.inspection.finding import Verdict
 from drive_analysis.inspection.inspection import Inspection
 from drive_analysis.inspection.survey import survey, surveyed_topics
 from drive_logs.bags.reader import open_bag
+from drive_logs.datasets import comma
 from drive_logs.scripted import LANE_WIDTH, on_a_bend, steady, straight_road
 from drive_logs.sensors import NOISY, sense
 from roadcast_cli.main import main
@@ -48,7 +50,7 @@ def inspected(tmp_path):
         with open_bag(path) as bag:
             found = Inspection(bag, survey(bag, bag.messages(surveyed_topics(bag))), load_parameters(None, settings))
             found.examine()
-        (tmp_path / "car.yaml").write_text(found.config())
+        (tmp_path / "car.yaml").write_text(found.config(tmp_path))
         assert load_parameters(tmp_path / "car.yaml") == found.parameters
         return found
 
@@ -195,6 +197,17 @@ def test_several_radars_and_cameras_each_get_an_input(drive, inspected):
         name.replace("s.a.", "s.corner_radar.").replace("s.b.", "s.b_boxes."): topic for name, topic in names.items()
     }
     assert found.parameters.camera_2d.mounting[2] > 1 and "Dropped" not in said(found, Verdict.CHECK)
+
+
+def test_real_can_buses_need_only_their_dbc_files_and_the_radars_signals(data, inspected):
+    radar = {"messages": "TRACK_A_*", "x": "LONG_DIST", "y": "-LAT_DIST", "vx": "REL_SPEED", "valid": "VALID"}
+    settings = [f"can.dbc={data}/comma2k19/dbc/toyota_2017.dbc", f"can_radar.dbc={data}/comma2k19/dbc/toyota_adas.dbc"]
+    settings += [f"can_radar.{name}={value}" for name, value in radar.items()]
+    frames = islice(comma.can_arrivals(data), 8000)
+    found = inspected(frames, *settings, "can.topic=/bus1", "can_radar.topic=/bus0", settings=settings)
+    can = found.parameters.can
+    assert (can.topic, can.speed, can.yaw_rate) == ("/bus1", "SPEED.SPEED", "KINEMATICS.YAW_RATE")
+    assert found.parameters.can_radar.topic == "/bus0" and "100% OK" in found.trial
 
 
 def test_command_writes_a_config_but_never_over_one(drive, tmp_path, capsys):
