@@ -1,7 +1,6 @@
 """A map's lanes as every reader gives them."""
 
 from dataclasses import dataclass
-from enum import Enum, auto
 
 import numpy as np
 
@@ -11,17 +10,16 @@ from roadcast_core.geometry import norm
 CENTRE_SPACING = 1.0  # m
 
 
-class Halt(Enum):
-    SIGNAL = auto()  # while its traffic light shows red or amber
-    SIGN = auto()  # always, and then it may go on
-    CROSSWALK = auto()  # while someone is on it
+@dataclass(frozen=True, eq=False)
+class StopLine:
+    line: Floats  # K x 2
+    signal: int | None  # the id of its traffic light's regulatory element; None for a stop sign
 
 
 @dataclass(frozen=True, eq=False)
-class StopLine:
-    halt: Halt
-    id: int  # of the traffic light's regulatory element, the sign's, or the crosswalk
-    line: Floats  # K x 2; for a crosswalk, its outline
+class Crosswalk:
+    centre: Floats  # K x 2, from kerb to kerb
+    width: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,12 +27,11 @@ class Lanelet:
     """A stretch of one lane, in one direction."""
 
     id: int
-    centre: Floats  # K x 2, in the direction of travel
+    centre: Floats  # K x 2 in the direction of travel, or K x 3 with heights
     successors: tuple[int, ...] = ()
     left: int | None = None  # the lanelet beside it that runs the same way
     right: int | None = None
     stop_lines: tuple[StopLine, ...] = ()
-    height: float | None = None  # m, which tells a bridge from the road beneath
 
 
 def distances_along(line: Floats) -> Floats:
@@ -51,3 +48,8 @@ def resampled(line: Floats, count: int) -> Floats:
 def centre_between(left: Floats, right: Floats) -> Floats:
     count = int(distances_along(left)[-1] / CENTRE_SPACING) + 2
     return (resampled(left, count) + resampled(right, count)) / 2
+
+
+def evenly_spaced(line: Floats) -> Floats:
+    """The same line with points about CENTRE_SPACING apart."""
+    return resampled(line, max(round(distances_along(line)[-1] / CENTRE_SPACING), 1) + 1)

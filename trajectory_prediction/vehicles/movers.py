@@ -6,7 +6,7 @@ import numpy as np
 
 from roadcast_core.arrays import Floats, Ints, Table
 from roadcast_core.scene import Scene
-from trajectory_prediction.vehicles.plane import Points, as_points, unit
+from trajectory_prediction.plane import Points, as_points, unit
 
 COURSE_SPEED = 2.0  # m/s; below it the box tells the direction of travel better than the velocity does
 REVERSING_SPEED = 0.25  # m/s backwards, beyond the tracker's own uncertainty

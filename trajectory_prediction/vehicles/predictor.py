@@ -1,29 +1,65 @@
 """Paths for the vehicles of a scene."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from roadcast_core.arrays import Ints
 from roadcast_core.parameters import Parameters
 from roadcast_core.predictions import Paths
 from roadcast_core.scene import Scene
+from trajectory_prediction.maps.lane_map import LaneMap
+from trajectory_prediction.maps.lanelet2 import read_lanelet2
 from trajectory_prediction.vehicles.drivable import made_drivable
-from trajectory_prediction.vehicles.movers import Movers
-from trajectory_prediction.vehicles.plane import as_points
-from trajectory_prediction.vehicles.profiles import sampled_profiles
-from trajectory_prediction.vehicles.road_routes import road_routes
+from trajectory_prediction.vehicles.interaction import cheapest_only, cost_terms, posterior
+from trajectory_prediction.vehicles.networks import ExitNetwork, LaneNetwork
+from trajectory_prediction.vehicles.profiles import Profiles, sampled_profiles
 from trajectory_prediction.vehicles.selection import select_paths
-
-LOOK_AHEAD = 1.5  # s of sideways drift that tell which lane a vehicle is making for
+from trajectory_prediction.vehicles.situation import Situation, Surveyor
+from trajectory_prediction.vehicles.steady import kept_steady
 
 
 class VehiclePredictor:
-    def __init__(self, parameters: Parameters) -> None:
-        self._parameters = parameters.vehicles
+    def __init__(self, parameters: Parameters, lane_map: LaneMap | None = None) -> None:
+        """`lane_map` stands in for the file that `map.path` names."""
+        if lane_map is None and parameters.map.path:
+            lane_map = LaneMap(*read_lanelet2(parameters.map))
+        self._surveyor = Surveyor(lane_map)
+        self._maker = PathMaker(parameters, mapped=lane_map is not None)
 
     def predict(self, scene: Scene, rows: Ints) -> Paths:
-        movers = Movers.of(scene, rows)
-        routes = road_routes(scene, movers)
-        drift = (as_points(scene.users.velocity[rows])[:, None] * routes.tangent[..., 0].conj()).imag
-        fit = routes.valid / (1 + (routes.offset + LOOK_AHEAD * drift) ** 4) * np.where(routes.change == 0, 1, 0.5)
-        profiles = sampled_profiles(movers, routes, fit / fit.sum(1, keepdims=True))
-        return select_paths(movers, routes, made_drivable(profiles, routes))
+        situations = self._surveyor.survey(scene, rows)
+        paths = [self._maker.paths(situation) for situation in situations]
+        if len(paths) == 1:
+            return paths[0]
+        return Paths.stacked(paths).take(np.concatenate([each.movers.row for each in situations]).argsort())
+
+
+class PathMaker:
+    """From situations to paths. It keeps no state, so evaluation runs it on many frames at once."""
+
+    def __init__(self, parameters: Parameters, *, mapped: bool) -> None:
+        self._settings = parameters.vehicles
+        self._lanes = LaneNetwork(parameters)
+        self._exits = ExitNetwork(parameters) if mapped and self._settings.junction_exits else None
+
+    def paths(self, situation: Situation) -> Paths:
+        runs_stop = None if situation.ahead is None else np.isfinite(situation.ahead.halt) & situation.routes.valid
+        return select_paths(situation.movers, situation.routes, self.profiles(situation), runs_stop)
+
+    def profiles(self, situation: Situation) -> Profiles:
+        movers, routes, learned = situation.movers, situation.routes, self._settings.speeds == "learned"
+        profiles = self._lanes.profiles(situation.inputs)
+        if learned:
+            profiles = kept_steady(profiles, situation.inputs)
+        else:
+            profiles = sampled_profiles(movers, routes, profiles.route_probability)
+        if self._exits and situation.views:
+            profiles = self._exits.revised(profiles, situation.views)
+        profiles = made_drivable(profiles, situation)
+        if not self._settings.interaction:
+            return profiles
+
+        cost = cost_terms(routes, profiles.along, profiles.offset, situation.ego.centre) @ self._lanes.cost_weights
+        profiles = replace(profiles, route_probability=posterior(profiles.route_probability, cost))
+        return profiles if learned else cheapest_only(profiles, cost)

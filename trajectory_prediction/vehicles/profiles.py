@@ -1,5 +1,6 @@
 """Motion along a route: how far and how much to the side at each time, in several speed modes."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -29,6 +30,11 @@ class Profiles(Table):
     along: Floats  # N x R x J x P
     offset: Floats  # N x R x J x P, to the left of the route's centre
     sigma: Floats  # N x R x J x P x 2: along and across
+
+    @classmethod
+    def laid_out(cls, outputs: Sequence[Floats], shape: tuple[int, ...]) -> "Profiles":
+        """From the network's outputs, which have the N x R routes end to end."""
+        return cls(*(output.reshape(*shape, *output.shape[1:]) for output in outputs))
 
 
 def sampled_profiles(movers: Movers, routes: Routes, route_probability: Floats) -> Profiles:

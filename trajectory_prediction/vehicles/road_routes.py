@@ -5,14 +5,16 @@ import numpy as np
 from roadcast_core.arrays import Floats, Ints, Mask
 from roadcast_core.road import Road
 from roadcast_core.scene import Scene
+from trajectory_prediction.plane import Points, as_points
 from trajectory_prediction.vehicles.movers import COURSE_SPEED, Movers
-from trajectory_prediction.vehicles.plane import Points, as_points
 from trajectory_prediction.vehicles.routes import STATIONS, Routes, station_step
 
 CHANGES = np.array([0, 1, -1])  # keep, left, right
 SEEN_LANE_ANGLE = np.radians(25)  # a vehicle at a greater angle to the camera's lanes is not following them
 ASSUMED_LANE_ANGLE = np.radians(10)  # the same where the lanes are only the ego's own path
 ROAD_HALF_WIDTH = 20.0  # m
+BEND_LENGTH = 20.0  # m
+LEAST_RADIUS = 0.3  # of the ego's; lanes nearer the middle of its turn are taken to have this
 TURN_SAMPLES = 15  # of history, over which a free vehicle's turn is measured
 TURN_LENGTH = 15.0  # m in which such a turn dies away
 MAX_CURVATURE = 0.2  # 1/m
@@ -38,12 +40,14 @@ def road_routes(scene: Scene, movers: Movers) -> Routes:
     offsets = way[:, None] * (offset[:, None] - centres)
     if free.any():
         centre[free, 0], offsets[free, 0] = _own_motion(scene, movers.take(free), step[free]), 0
-    return Routes(valid, centre, step, offsets, np.tile(CHANGES, (len(movers), 1)), cut_in, free)
+    turn = road.heading(along) - road.heading(along - way * BEND_LENGTH)
+    bend = ~free * turn / BEND_LENGTH / np.maximum(1 - road.curvature * offset, LEAST_RADIUS)
+    return Routes(valid, centre, step, offsets, np.tile(CHANGES, (len(movers), 1)), cut_in, free, bend)
 
 
 def lane_lines(road: Road, along: Floats, offsets: Floats, step: Floats) -> Points:
     """N x R lines parallel to the road at the given offsets, from `along` on; a negative step runs backwards."""
-    stretch = 1 / np.maximum(1 - road.curvature * offsets, 0.3)
+    stretch = 1 / np.maximum(1 - road.curvature * offsets, LEAST_RADIUS)
     stations = along[:, None, None] + (step[:, None] * stretch)[..., None] * np.arange(STATIONS)
     return as_points(road.from_lane(stations, offsets[..., None])).astype(np.complex64)
 

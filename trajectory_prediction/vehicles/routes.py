@@ -7,7 +7,7 @@ import numpy as np
 
 from roadcast_core.arrays import Floats, Ints, Mask, Table
 from roadcast_core.timebase import PATH_TIMES
-from trajectory_prediction.vehicles.plane import Points, tangents
+from trajectory_prediction.plane import Points, tangents
 
 STATIONS = 20
 SPARE_REACH = 30.0  # m beyond where the present speed leads
@@ -29,6 +29,7 @@ class Routes(Table):
     change: Ints  # N x R: 1 for a lane change to its left, -1 to its right, else 0
     cut_in: Mask  # N x R: the one route of a neighbour that enters the ego's lane
     free: Mask  # N: the first route is no lane, only the vehicle's own motion carried on
+    bend: Floats  # N, 1/m: the curvature of the lane behind it
 
     @cached_property
     def tangent(self) -> Points:

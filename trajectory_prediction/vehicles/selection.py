@@ -5,8 +5,8 @@ import numpy as np
 from roadcast_core.arrays import Floats, Ints, Mask
 from roadcast_core.predictions import MAX_MODES, NO_MODE, Paths
 from roadcast_core.timebase import PATH_POINTS, PATH_TIMES
+from trajectory_prediction.plane import Points, as_xy, unit
 from trajectory_prediction.vehicles.movers import Movers
-from trajectory_prediction.vehicles.plane import Points, as_xy, unit
 from trajectory_prediction.vehicles.profiles import CENTRAL, SPEED_MODES, Profiles
 from trajectory_prediction.vehicles.routes import Routes
 

@@ -31,4 +31,6 @@ def tangents(line: Points) -> Points:
     chords = np.empty_like(line)
     chords[..., 1:-1] = line[..., 2:] - line[..., :-2]
     chords[..., 0], chords[..., -1] = line[..., 1] - line[..., 0], line[..., -1] - line[..., -2]
+    if line.shape[-1] > 2:  # a lone chord would lean into a bend
+        chords[..., 0] = 4 * chords[..., 0] - chords[..., 1]
     return unit(chords)
