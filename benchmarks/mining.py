@@ -37,7 +37,7 @@ def main(count: int, seconds: float) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--bags", type=int, default=8)
-    parser.add_argument("--seconds", type=float, default=60)
+    parser.add_argument("--bags", type=int, default=12)
+    parser.add_argument("--seconds", type=float, default=120)
     options = parser.parse_args()
     main(options.bags, options.seconds)

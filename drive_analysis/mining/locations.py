@@ -56,7 +56,11 @@ def local_bag(name: str) -> Iterator[Path]:
         yield Path(name)
         return
     with TemporaryDirectory(prefix="roadcast-") as folder:
-        yield _download(name, Path(folder))
+        path = _download(name, Path(folder))
+        try:
+            yield path
+        except RoadcastError as error:
+            raise RoadcastError(str(error).replace(str(path), name)) from error
 
 
 def kept_copy(name: str, folder: Path) -> Path:
@@ -114,11 +118,17 @@ def _named(name: str) -> Iterator[tuple[Location, set[str]]]:
             else:
                 continue
             for bag, files in bags:
-                if isinstance(system, LocalFileSystem):  # so that a link counts as what it points to
-                    files = [system.info(str(Path(file["name"]).resolve())) for file in files]
+                files = [_detailed(system, file) for file in files]
                 marks = [(file["size"], [str(file[key]) for key in _VERSION_KEYS if key in file]) for file in files]
                 location = Location(_full_name(system, bag, name), sum(file["size"] or 0 for file in files), str(marks))
                 yield location, {_full_name(system, file["name"], name) for file in files}
+
+
+def _detailed(system: AbstractFileSystem, file: Listing) -> Listing:
+    """A link counts as what it points to, and a web server's listing gives only names."""
+    if isinstance(system, LocalFileSystem):
+        return dict(system.info(str(Path(file["name"]).resolve())))
+    return file if file["size"] is not None else dict(system.info(file["name"]), name=file["name"])
 
 
 def _is_folder(system: AbstractFileSystem, path: str) -> bool:

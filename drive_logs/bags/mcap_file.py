@@ -13,7 +13,7 @@ from mcap.data_stream import ReadDataStream
 from mcap.exceptions import McapError
 from mcap.opcode import Opcode
 from mcap.reader import SeekingReader
-from mcap.records import Channel, Metadata, Schema
+from mcap.records import Channel, Metadata, Schema, Statistics
 
 from drive_logs.bags.compression import expanded
 from drive_logs.bags.storage import LOOSE_BLOCK_BYTES, Block, Record, Storage, Topic, absolute, damaged, read_span
@@ -41,6 +41,7 @@ class _McapFile:
         self._path = path
         self._schemas: dict[int, Schema] = {}
         self._names: dict[int, str] = {}  # by channel
+        self._stated_count = 0
 
     def read_index(self) -> bool:
         """False where there is no whole index to read."""
@@ -85,6 +86,7 @@ class _McapFile:
                 if not is_last:
                     raise damaged(self._path, f"the part from byte {offset} cannot be read") from error
             self.storage.add_scanned(seen, partial(self._load, offset, length, limit=len(seen)))
+        self.storage.check_count(self._stated_count)
 
     def _spans(self) -> Iterator[tuple[int, int, bool]]:
         """(offset, length, nothing readable follows) of runs of whole records, up to the footer or the cut."""
@@ -114,6 +116,8 @@ class _McapFile:
         elif opcode == Opcode.METADATA:
             record = Metadata.read(stream)
             self.storage.metadata[record.name] = record.metadata
+        elif opcode == Opcode.STATISTICS:
+            self._stated_count = Statistics.read(stream).message_count
         elif opcode == Opcode.DATA_END or opcode == Opcode.FOOTER:
             self.storage.cut_short = False
 

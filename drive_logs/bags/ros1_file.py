@@ -14,6 +14,7 @@ from roadcast_core.timebase import SECOND
 MAGIC = b"#ROSBAG V2.0\n"
 
 _MESSAGE, _CHUNK, _CHUNK_INFO, _CONNECTION = b"\2", b"\5", b"\6", b"\7"
+_NEEDED_FIELDS = {_MESSAGE: {b"conn", b"time"}, _CONNECTION: {b"conn", b"topic"}}
 _PAIR = struct.Struct("<II")
 _MAX_HEADER_BYTES = 1 << 20
 _PARSE_ERRORS = (struct.error, ValueError, KeyError, StopIteration)
@@ -70,8 +71,8 @@ class _Ros1File:
 
     def _add_connection(self, header: Fields, data: bytes) -> None:
         details = _fields(data)
-        name = self._names[_number(header[b"conn"])] = absolute(header[b"topic"].decode())
-        kind, text = details[b"type"].decode(), details[b"message_definition"].decode(errors="replace")
+        name = self._names[_number(header[b"conn"])] = absolute(header[b"topic"].decode(errors="replace"))
+        kind, text = (details.get(key, b"").decode(errors="replace") for key in (b"type", b"message_definition"))
         self.storage.topics.setdefault(name, Topic(name, kind, ROS1, text))
 
     def _add_indexed_chunk(self, header: Fields, data: bytes) -> None:
@@ -95,7 +96,8 @@ class _Ros1File:
             raise damaged(self._path, f"the chunk at byte {offset} cannot be read ({error})") from error
         for header, _, length in _records(content, 0):
             data = content.read(length)
-            if len(data) == length and header[b"op"] in (_MESSAGE, _CONNECTION):
+            needed = _NEEDED_FIELDS.get(header[b"op"])
+            if needed and needed <= header.keys() and len(data) == length:
                 yield header, data
 
     def _load(self, offset: int, topics: Set[str]) -> list[Record]:

@@ -47,6 +47,10 @@ class Storage:
             self.counts.update(names)
             self.blocks.append(Block(min(times), max(times), frozenset(names), load))
 
+    def check_count(self, stated: int) -> None:
+        if self.counts.total() < stated:
+            raise damaged(self.path, f"it lists {stated} messages, but only {self.counts.total()} can be read")
+
 
 def absolute(topic: str) -> str:
     """A bag has no namespace to resolve a relative name in."""

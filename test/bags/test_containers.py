@@ -2,7 +2,7 @@
 
 import shutil
 import sqlite3
-from contextlib import closing
+from contextlib import closing, suppress
 
 import numpy as np
 import pytest
@@ -159,6 +159,18 @@ def test_damage_in_the_middle_is_an_error(container, records, tmp_path):
     path.write_bytes(content)
     with pytest.raises(RoadcastError, match="is damaged"):
         read(path)
+
+
+@pytest.mark.parametrize("container", FILES)
+def test_random_damage_is_never_a_crash(container, records, tmp_path):
+    path, rng = FILES[container](tmp_path / "drive", records[:20]), np.random.default_rng(0)
+    whole = np.frombuffer(path.read_bytes(), np.uint8)
+    for _ in range(40):
+        content = whole.copy()
+        content[rng.choice(np.flatnonzero((whole != 0) & (whole != ord(" "))), 3)] = rng.choice([0, 1, 255], 3)
+        path.write_bytes(content.tobytes())
+        with suppress(RoadcastError):
+            assert all(isinstance(data, bytes) for _, _, data in read(path)[0])
 
 
 def test_what_is_no_bag_is_refused_with_the_cause(records, tmp_path):

@@ -15,7 +15,7 @@ distributed = pytest.importorskip("distributed")
 pq = pytest.importorskip("pyarrow.parquet")
 
 from drive_analysis.hindsight.events import Event, What  # noqa: E402
-from drive_analysis.mining.drive import mine_drive, table_entries  # noqa: E402
+from drive_analysis.mining.drive import mine_drive, software, table_entries  # noqa: E402
 from drive_analysis.mining.locations import find_bags, local_bag  # noqa: E402
 from drive_analysis.mining.tables import SCHEMAS, bags_in  # noqa: E402
 from drive_logs.scripted import LANE_WIDTH, changes_lane, steady, straight_road  # noqa: E402
@@ -167,6 +167,8 @@ def test_remote_folder_is_downloaded_and_removed(tmp_path):
     with local_bag(found.name) as path:
         assert sorted(file.read_text() for file in path.iterdir()) == ["drive_0.db3", "metadata.yaml"]
     assert not path.exists()
+    error = mine_drive(found.name, Parameters(), software(Parameters()))["drives"][0]["error"]
+    assert error.startswith(found.name) and str(path.parents[1]) + "/roadcast-" not in error
 
 
 def test_worker_with_other_models_refuses(bag):
