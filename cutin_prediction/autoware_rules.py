@@ -36,7 +36,8 @@ def advance(rule: Rule, state: Floats, seen: Neighbours, elapsed: Floats | float
     raw = _approached(seen) if rule == "A" else (gap < NEAR_LINE) & (gap < -SOON * filtered)
     raw &= (gap >= 0) & (gap < seen.lane_width / 2)
     agreed_for = np.where(raw == was_raw, agreed_for + elapsed, 0)
-    return np.column_stack([np.where(agreed_for >= DEBOUNCE, raw, on), raw, agreed_for, gap, rate, filtered])
+    settled = agreed_for + elapsed / 2 >= DEBOUNCE  # to the nearest frame
+    return np.column_stack([np.where(settled, raw, on), raw, agreed_for, gap, rate, filtered])
 
 
 def _approached(seen: Neighbours) -> Mask:

@@ -2,12 +2,14 @@
 
 import numpy as np
 
-from roadcast_core.arrays import Floats
+from cutin_prediction.neighbours import Neighbours
+from roadcast_core.arrays import Floats, Mask
 from roadcast_core.scene import Scene
 from roadcast_core.timebase import SECOND
 
 STEADY_SWING = 0.25  # m/s^2; lane keeping stays below it, and a lane change of up to 8 s goes above
 SETTLING = 2.0  # s of steady steering after which the corridor is trusted again
+CORRIDOR_REACH, LINES_REACH = 50.0, 100.0  # m; further off, the lane is known no better than a lane change is wide
 BLOCK = 12  # frames averaged, so that noise in the yaw rate does not count as steering
 
 
@@ -19,6 +21,11 @@ def swing(lateral_accelerations: Floats) -> float:
 def corridor_swing(scene: Scene) -> float:
     """0 if a line of the ego's lane is measured."""
     return 0.0 if scene.road.measured[1:3].any() else swing(scene.ego.speeds * scene.ego.yaw_rates)
+
+
+def within_reach(seen: Neighbours) -> Mask:
+    reached: Mask = np.abs(seen.alongs[:, -1]) < np.where(seen.measured, LINES_REACH, CORRIDOR_REACH)
+    return reached
 
 
 class CorridorTrust:

@@ -2,17 +2,19 @@
 
 import numpy as np
 
-from cutin_prediction.corridor import CorridorTrust
+from cutin_prediction.corridor import CorridorTrust, within_reach
 from cutin_prediction.estimators import estimator_for, extrapolated
 from cutin_prediction.features import NO_HABITS, updated_habits
 from cutin_prediction.neighbours import Neighbours, classes
-from cutin_prediction.warning import NO_WARNING, OFF_RATIO, threshold_for, updated_warning
+from cutin_prediction.warning import NO_WARNING, threshold_for, threshold_share, updated_warning
 from roadcast_core.arrays import Floats, Ints, Mask
 from roadcast_core.parameters import Parameters
 from roadcast_core.predictions import CutIns
 from roadcast_core.scene import Scene
 from roadcast_core.timebase import FRAME, NO_TIME
 from roadcast_core.track_memory import TrackMemory
+
+UNSURE = 0.125  # the most that is published where the lane's place is in doubt, and the least that gets a time
 
 # The columns of what is remembered of a vehicle while it stays on one side of the ego's lane.
 SIDE = 0
@@ -48,11 +50,11 @@ class CutInPredictor:
             # What a swinging corridor shows is not the driver's habit.
             habits = updated_habits(state[:, HABITS] * trusted, seen, elapsed)
             probability, time = self._estimate(seen, habits)
-            warned = state[:, WARNING.start] > 0
-            if not trusted:
-                probability = np.where(warned, probability, np.minimum(probability, OFF_RATIO * self._threshold))
+            sure = trusted & within_reach(seen)
+            probability = np.where(sure | (state[:, WARNING.start] > 0), probability, np.minimum(probability, UNSURE))
             comes_ahead = seen.alongs[:, -1] + np.maximum(seen.speed - scene.ego.speed, 0) * time > -scene.ego.rear
-            warning = updated_warning(state[:, WARNING], probability, seen.gap, comes_ahead, self._threshold, elapsed)
+            threshold = self._threshold * threshold_share(seen)
+            warning = updated_warning(state[:, WARNING], probability, seen.gap, sure & comes_ahead, threshold, elapsed)
             memory[rows] = np.column_stack([seen.side, warning, habits])
             cut_ins = cut_ins.replaced(rows, self._published(seen, probability, time, warning[:, 0] > 0))
         self._memory.store(scene, memory)
@@ -71,7 +73,7 @@ class CutInPredictor:
         across = seen.gap < 0
         valid = warning | ~across
         probability = np.where(across, 1, probability)
-        likely = warning | (probability >= OFF_RATIO * self._threshold)
+        likely = warning | (probability > UNSURE)
         time = np.where(valid & likely, np.where(across, 0, time), NO_TIME)
         return CutIns(valid, classes(seen.side * valid, probability), warning, time)
 

@@ -4,12 +4,17 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from cutin_prediction.neighbours import Neighbours
 from roadcast_core.arrays import Floats, Mask
+from roadcast_core.timebase import FRAME
 
 OFF_RATIO = 0.25  # of the threshold; drivers often pause on the way to the line
 OFF_DELAY = 0.5  # s for which the probability must stay below that
 ARRIVED_DEPTH = 0.9  # m past the line: about half a car's width, so all of it is in our lane
 LONGEST_ARRIVAL = 2.0  # s past the line, after which it counts as a vehicle of our lane wherever it is
+BUMPERS = 6.0  # m from base_link to the centre of a car that touches our front
+BRAKING = (0.5, 1.5)  # m/s^2 that its cutting in would ask of the ego ...
+THRESHOLD_SHARES = (1.0, 0.4)  # ... and the share of the threshold that then starts a warning
 
 NO_WARNING = (0.0, 0.0, 0.0)
 
@@ -17,6 +22,13 @@ NO_WARNING = (0.0, 0.0, 0.0)
 def threshold_for(false_alarms_per_hour: float, curve: Mapping[str, Sequence[float]]) -> float:
     """`curve` is what training measured on vehicles that it held out, by rising rate."""
     return float(np.interp(false_alarms_per_hour, curve["false_alarms_per_hour"], curve["thresholds"]))
+
+
+def threshold_share(seen: Neighbours) -> Floats:
+    """A late warning costs most where the ego is closing fast, so less evidence starts one there."""
+    closing = np.maximum((seen.ego_alongs[:, -1] - seen.ego_alongs[:, -2]) / FRAME - seen.speed, 0)
+    room = seen.alongs[:, -1] - BUMPERS
+    return np.interp((room > 0) * closing**2 / (2 * np.maximum(room, BUMPERS)), BRAKING, THRESHOLD_SHARES)
 
 
 def updated_warning(

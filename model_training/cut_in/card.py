@@ -26,6 +26,31 @@ CROSS_VALIDATED = """\
 Each fold is scored by a model that was trained on the other four; the shipped file is the first of those five. The
 inputs, the warning's off-delay and its thresholds were chosen on these same figures, which flatters them a little."""
 
+FULL_TRAFFIC = """\
+### Full traffic
+
+The short US-101 scenes with every vehicle, seen from vehicles of their own. They are long enough to count false alarms,
+but hold few whole cut-ins."""
+
+SIMULATED = """\
+### Simulated motorways
+
+SUMO's sublane model at up to 37 m/s, with a lane that ends, sensor noise, and egos that change lane themselves. No
+simulated traffic was trained on."""
+
+ANOTHER_SENSOR = """\
+### Another sensor
+
+The conflicts that the analysts of the 100-Car study (Virginia Tech Transportation Institute, CC0) put down to a vehicle
+changing lane in front. There is only a narrow radar and no lane lines, so many are not seen until they are in the lane.
+A warning counts if it is on, for the labelled side, within {seconds:g} s of the conflict's start."""
+
+PAPER = """\
+Accuracy on balanced classes. The paper reports 93.4% for the Residual BiLSTM and 85.2% for the LSTM, on its own
+recordings. Its protocol smooths whole tracks, splits overlapping windows at random, and counts as cut-ins windows in
+which the vehicle is already across the line ({across:.0%} of them here). The last column drops those, and the
+balancing. Classes are balanced with mirror images, added after the split."""
+
 LIMITS = """\
 ## Limits
 

@@ -19,6 +19,7 @@ from roadcast_core.scene import Kind
 
 Condition = Literal["clean", "noisy", "varied"]
 KINDS = (Kind.CAR, Kind.CAR, Kind.TRUCK, Kind.MOTORCYCLE)
+PIECE_LENGTHS = (10.0, 25.0)  # s
 FAR_VIEW = (-20.0, 150.0, 30.0)
 
 
@@ -27,7 +28,8 @@ def tracked_under(condition: Condition, passages: Sequence[Passage], seed: int) 
     for passage in tqdm(passages, f"Tracking ({condition})", unit="vehicle", disable=None):
         rng = np.random.default_rng([seed, get_args(Condition).index(condition), passage.vehicle])
         if condition == "varied":
-            parts += watched_passage(_warped(passage, rng), _any_sensors(rng), rng)
+            for piece in _pieces(passage, rng):
+                parts += watched_passage(_warped(piece, rng), _any_sensors(rng), rng)
         else:
             parts += watched_passage(passage, CLEAN if condition == "clean" else NOISY, rng)
     if not parts:
@@ -35,10 +37,19 @@ def tracked_under(condition: Condition, passages: Sequence[Passage], seed: int) 
     return Examples.stacked(parts)
 
 
+def _pieces(passage: Passage, rng: np.random.Generator) -> list[Passage]:
+    """Shorter passages give more new tracks, and more draws of the sensors."""
+    count = max(round(passage.t[-1] / rng.uniform(*PIECE_LENGTHS)), 1)
+    return [
+        replace(passage, t=passage.t[: len(rows)], position=passage.position[rows], leader_gap=passage.leader_gap[rows])
+        for rows in np.array_split(np.arange(len(passage.t)), count)
+    ]
+
+
 def _warped(passage: Passage, rng: np.random.Generator) -> Passage:
     """Another pace, speed, lane width, vehicle and sensor rate, and often without the recording's kinks."""
     pace, speed_up, widening = rng.uniform(0.8, 1.3), rng.uniform(1, 2.6), rng.uniform(0.77, 1.14)
-    t = np.arange(0, passage.t[-1] / pace, rng.choice([0.1, 0.04]))
+    t = np.arange(0, passage.t[-1] / pace, rng.choice([0.1, 0.04], p=[0.7, 0.3]))
     smooth = gaussian_filter1d(passage.position, rng.uniform(0.05, 0.5) / passage.step, axis=0, mode="nearest")
     x, y, gap = (np.interp(t * pace, passage.t, values) for values in (*smooth.T, passage.leader_gap))
     kind = KINDS[rng.integers(len(KINDS))]

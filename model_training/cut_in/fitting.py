@@ -10,7 +10,7 @@ import torch
 from torch import nn
 
 from cutin_prediction.estimators import HORIZONS, MODEL_NAME, summarised
-from cutin_prediction.features import FEATURES
+from cutin_prediction.features import CONTEXT_FEATURES, FEATURES
 from cutin_prediction.hindsight import UNKNOWN_TAIL
 from model_training.cut_in.examples import CHUNK, Examples
 from model_training.cut_in.networks import Ensemble, crossed_by
@@ -24,6 +24,15 @@ WEIGHT_DECAY = 0.1
 CROSSING_DRAWS, DOUBTFUL_DRAWS = 8.0, 4.0  # how much oftener than a plain lane keeper such a row is drawn
 NEAR_LINE = 1.2  # m
 APPROACH = 0.3  # m within the window
+# What changes slowly can tell one of a few hundred drivers from the rest, so training blurs it by these sigmas.
+BLUR = {
+    "offset_from_10s_mean": 0.1,
+    "offset_from_30s_mean": 0.2,
+    "offset_spread": 0.3,
+    "restlessness": 0.3,
+    "speed": 0.5,
+}
+BLUR |= {name: 0.3 for name in CONTEXT_FEATURES if "leader" in name}
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,12 +68,14 @@ def fitted(start: Ensemble, lessons: Lessons, steps: int, learning_rate: float, 
     windows, context = torch.from_numpy(lessons.steps), torch.from_numpy(lessons.context)
     chance = lessons.draws * lessons.weight
     weight = torch.from_numpy(1 / lessons.draws).float()
+    blur = torch.tensor([BLUR.get(name, 0.0) for name in CONTEXT_FEATURES])
     for member in network.train().members:
         optimiser = torch.optim.AdamW(member.parameters(), weight_decay=WEIGHT_DECAY, fused=True)
         schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, learning_rate, total_steps=steps)
         for rows in torch.from_numpy(rng.choice(len(lessons), (steps, BATCH), p=chance / chance.sum())):
-            predicted = crossed_by(member(windows[rows], context[rows])).clamp(1e-6, 1 - 1e-6)
-            loss = nn.functional.binary_cross_entropy(predicted, crossed[rows], weight[rows, None])
+            blurred = context[rows] + blur * torch.randn(BATCH, len(blur))
+            crossing = crossed_by(member(windows[rows], blurred)).clamp(1e-6, 1 - 1e-6)
+            loss = nn.functional.binary_cross_entropy(crossing, crossed[rows], weight[rows, None])
             optimiser.zero_grad()
             loss.backward()  # type: ignore[no-untyped-call]
             optimiser.step()

@@ -10,6 +10,7 @@ from drive_logs.drive import START_STAMP
 from drive_logs.sensors import CLEAN, NOISY, SensorSetup, sense
 from drive_logs.sumo.scenarios import motorway
 from drive_logs.traffic import Traffic
+from model_training.cut_in import card
 from model_training.cut_in.event_report import event_table
 from model_training.cut_in.examples import Examples
 from model_training.cut_in.scoring import Answers, Tally, rule_warning
@@ -22,7 +23,7 @@ from scene_fusion.fusion import track
 
 EGOS = 3  # vehicles ridden in each scene
 MOTORWAYS = 16
-AROUND_CONFLICT = (-2.0, 2.0)  # s from the analysts' start of the conflict
+AROUND_CONFLICT = 2.0  # s either side of the analysts' start of the conflict
 
 
 def other_road_sections(
@@ -35,15 +36,11 @@ def other_road_sections(
 
     simulated = (motorway(number) for number in range(max(round(MOTORWAYS * effort), 1)))
     return [
-        "### Full traffic\n\nThe short US-101 scenes with every vehicle, seen from vehicles of their own. They are "
-        "long enough to count false alarms, but hold few whole cut-ins.",
+        card.FULL_TRAFFIC,
         table(_ridden(commonroad.freeway_scenes(data), CLEAN, rng)),
-        "### Simulated motorways\n\nSUMO's sublane model at up to 37 m/s, with a lane that ends, sensor noise, and egos "
-        "that change lane themselves. No simulated traffic was trained on.",
+        card.SIMULATED,
         table(_ridden(simulated, NOISY, rng)),
-        "### Another sensor\n\nThe conflicts that the analysts of the 100-Car study put down to a vehicle changing lane "
-        "in front. There is only a narrow radar and no lane lines, so many are not seen until they are in the lane. "
-        f"A warning counts if it is on, for the labelled side, within {AROUND_CONFLICT[1]:g} s of the conflict's start.",
+        card.ANOTHER_SENSOR.format(seconds=AROUND_CONFLICT),
         _labelled_cut_ins(data, models, rate),
     ]
 
@@ -62,7 +59,7 @@ def _labelled_cut_ins(data: Path, models: Mapping[str, Parameters], rate: float)
     examples = Examples.stacked([part for part in parts if part is not None])
     start, side = np.array([(event.start, event.cut_in_side) for event in events])[examples.group].T
     since = (examples.truth.stamp - START_STAMP) / SECOND - start
-    at_conflict = (examples.seen.side == side) & (since > AROUND_CONFLICT[0]) & (since < AROUND_CONFLICT[1])
+    at_conflict = (examples.seen.side == side) & (np.abs(since) < AROUND_CONFLICT)
 
     def count(rows: Mask) -> int:
         return len(np.unique(examples.group[rows & at_conflict]))

@@ -5,7 +5,6 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from tqdm import tqdm
 
 from drive_logs.datasets import highd, ngsim_export
 from drive_logs.datasets.user_csv import find_header
@@ -13,8 +12,10 @@ from drive_logs.passages import Passage
 from model_training.cut_in.conditions import tracked_under
 from model_training.cut_in.examples import Examples
 from model_training.cut_in.watching import watched_scenes
+from model_training.recordings import prepared
 from model_training.request import Request
 from roadcast_core.errors import RoadcastError
+from roadcast_core.parameters import Parameters
 from roadcast_runtime.bag_inputs import read_arrivals
 from scene_fusion.fusion import track
 
@@ -29,8 +30,7 @@ def own_examples(request: Request) -> Examples:
     tables = [path for path in paths if path.suffix.lower() in TABLE_SUFFIXES and path.is_file()]
     bags = [path for path in paths if path not in tables]
     parts = list(_from_tables(tables, len(bags), request.seed))
-    for number, bag in enumerate(tqdm(bags, "Tracking", unit="bag", disable=None)):
-        examples = watched_scenes(track(read_arrivals(bag, request.parameters), request.parameters), number)
+    for bag, examples in zip(bags, prepared(_from_bag, bags, request), strict=True):
         if examples is not None:
             parts.append(examples if len(paths) > 1 else replace(examples, group=examples.truth.id))
         if sum(map(len, parts)) > MOST_ROWS:
@@ -38,6 +38,10 @@ def own_examples(request: Request) -> Examples:
     if not parts:
         raise RoadcastError("These recordings never show a vehicle in a lane next to the ego's.")
     return Examples.stacked(parts)
+
+
+def _from_bag(path: Path, number: int, parameters: Parameters) -> Examples | None:
+    return watched_scenes(track(read_arrivals(path, parameters), parameters), number)
 
 
 def _from_tables(tables: Sequence[Path], first_group: int, seed: int) -> Iterator[Examples]:

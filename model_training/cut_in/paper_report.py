@@ -7,6 +7,7 @@ import numpy as np
 from sklearn.metrics import auc, confusion_matrix, precision_recall_fscore_support, roc_auc_score, roc_curve
 
 from drive_logs.passages import Passage
+from model_training.cut_in import card
 from model_training.cut_in.fitting import predicted
 from model_training.cut_in.networks import PaperNetwork
 from model_training.cut_in.paper_protocol import Windows, fit_paper, recorded_windows
@@ -14,7 +15,7 @@ from model_training.reporting import Estimate, bootstrap, markdown_table, plot
 from roadcast_core.arrays import Floats
 from roadcast_core.predictions import Intent
 
-STEPS = 500
+STEPS = 400
 TEST_SHARE = 0.2
 NETWORKS = {"LSTM": (False, False), "BiLSTM": (True, False), "Residual BiLSTM": (True, True)}
 CLASSES = [intent.name.lower().replace("_in", "-in").replace("_", " ") for intent in Intent]
@@ -51,10 +52,7 @@ def paper_sections(
         accuracies.append([*row, f"{ahead_of_line.cuts_in[flagged].sum() / max(flagged.sum(), 1):.0%}"])
     _draw(folder / "cut_in_paper.png", best)
     return [
-        "Accuracy on balanced classes. The paper reports 93.4% for the Residual BiLSTM and 85.2% for the LSTM, on its "
-        "own recordings. Its protocol smooths whole tracks, splits overlapping windows at random, and counts as cut-ins "
-        f"windows in which the vehicle is already across the line ({centred.across.sum() / centred.cuts_in.sum():.0%} of "
-        "them here). The last column drops those, and the balancing.",
+        card.PAPER.format(across=centred.across.sum() / centred.cuts_in.sum()),
         markdown_table(
             ["Network", *protocols, "Causal, by vehicle: cut-in calls that are right on the road"], accuracies
         ),

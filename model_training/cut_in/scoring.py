@@ -7,8 +7,9 @@ import numpy as np
 from scipy.special import expit
 
 from cutin_prediction import autoware_rules
+from cutin_prediction.corridor import within_reach
 from cutin_prediction.estimators import estimator_for
-from cutin_prediction.warning import NO_WARNING, threshold_for, updated_warning
+from cutin_prediction.warning import NO_WARNING, threshold_for, threshold_share, updated_warning
 from model_training.cut_in.examples import Examples
 from model_training.reporting import Estimate, bootstrap
 from roadcast_core.arrays import Floats, Ints, Mask
@@ -43,12 +44,13 @@ class Answers:
 
 def warnings(examples: Examples, probability: Floats, thresholds: Floats) -> Mask:
     """Rows x thresholds."""
-    gap = examples.seen.gap
+    gap, share = examples.seen.gap, threshold_share(examples.seen)
+    sure = examples.trusted & within_reach(examples.seen)
     probability = np.where(gap < examples.seen.lane_width, probability, 0)
 
     def update(state: Floats, rows: Ints, elapsed: Floats) -> Floats:
-        trusted = examples.trusted[rows, None]
-        return updated_warning(state, probability[rows, None], gap[rows, None], trusted, thresholds, elapsed[:, None])
+        may_start, threshold = sure[rows, None], share[rows, None] * thresholds
+        return updated_warning(state, probability[rows, None], gap[rows, None], may_start, threshold, elapsed[:, None])
 
     return examples.replayed(np.tile(NO_WARNING, (len(thresholds), 1)), update)[..., 0] > 0
 

@@ -24,7 +24,7 @@ from roadcast_core.arrays import Ints
 from roadcast_core.parameters import Parameters
 from roadcast_core.parameters.cut_in import CutInParameters
 
-STEPS = 1500
+STEPS = 600
 LEARNING_RATE = 8e-3
 OVERTAKING_SIDE = "left"  # on US-101
 
