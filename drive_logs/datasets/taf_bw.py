@@ -20,7 +20,7 @@ BACKWARDS = 0.5  # m in a second against the recorded heading, which shows that 
 def recordings(data: Path) -> Iterator[Traffic]:
     for path in files(data, "taf_bw/recorded_trackfiles/*/vehicle_tracks_*.csv"):
         day, table = path.parent.name, pd.read_csv(path)
-        origin = pd.read_csv(path.with_name("meta_data.csv")).loc[0, ["originLat", "originLon"]]
+        origin = pd.read_csv(path.with_name("meta_data.csv"))[["originLat", "originLon"]].to_numpy()[0]
         osm = MapParameters(path=str(data / f"taf_bw/maps/{day}.osm"), projection="mercator", origin=tuple(origin))
         moved = table.groupby("track_id")[["x", "y"]].diff(round(1 / STEP))
         flipped = moved.x * np.cos(table.psi_rad) + moved.y * np.sin(table.psi_rad) < -BACKWARDS

@@ -12,6 +12,7 @@ from drive_logs.passages import escorted
 from drive_logs.sensors import CLEAN, SensorSetup
 from drive_logs.sumo import scenarios
 from drive_logs.traffic import Traffic
+from model_training.vehicles.braking import braking_drive
 from roadcast_core.arrays import Ints, Mask
 from trajectory_prediction.maps.lane_map import LaneMap
 
@@ -20,6 +21,7 @@ FULL_TRAFFIC = "US-101, full traffic"
 URBAN = "Lankershim and Peachtree"
 MOTORWAYS = "SUMO motorways"
 JUNCTIONS = "SUMO junctions"
+SCRIPTED = "Scripted braking"
 UNSEEN_JUNCTION = "TAF junction"
 
 UNSCORED = -1
@@ -28,6 +30,7 @@ SECOND_LOOK = 0.3  # the share of passages that are watched again with poorer se
 HELD_OUT_IDS = 298  # US-101 vehicles up to this id make up two whole scenes, which are held out as well
 SIMULATIONS, HELD_OUT_SIMULATIONS = 15, 3  # of each kind
 ALL_ROUND = SensorSetup(localised=True, lanes=False, view=(-90.0, 90.0, 90.0))
+FAR_SIGHTED = SensorSetup(view=(-150.0, 150.0, 30.0))
 BYSTANDER = 25.0  # m from the middle of the traffic
 
 
@@ -62,7 +65,7 @@ def _poorer(episode: Episode, rng: np.random.Generator) -> Episode:
 
 def single_vehicles(data: Path, rng: np.random.Generator, held_out_only: bool) -> Iterator[Episode]:
     for passage in ngsim.read_passages(data):
-        own = np.random.default_rng([passage.vehicle, rng.integers(2**31)])
+        own = np.random.default_rng([passage.vehicle, int(rng.integers(2**31))])
         held_out = bool(_is_held_out(np.array([passage.vehicle]), HELD_OUT_IDS)[0])
         if held_out_only and not held_out:
             continue
@@ -94,7 +97,7 @@ def urban(data: Path, rng: np.random.Generator, held_out_only: bool) -> Iterator
 
 def simulated_motorways(data: Path, rng: np.random.Generator, held_out_only: bool) -> Iterator[Episode]:
     for seed in range(HELD_OUT_SIMULATIONS if held_out_only else SIMULATIONS):
-        own = np.random.default_rng([seed, rng.integers(2**31)])
+        own = np.random.default_rng([seed, int(rng.integers(2**31))])
         traffic = _roughened(scenarios.motorway(seed, 45), own, 0.2)
         for look, (drive, vehicle) in enumerate(_rides(traffic, 3, own)):
             episode = _simulated(drive, vehicle, seed, CLEAN, own)
@@ -103,7 +106,7 @@ def simulated_motorways(data: Path, rng: np.random.Generator, held_out_only: boo
 
 def simulated_junctions(data: Path, rng: np.random.Generator, held_out_only: bool) -> Iterator[Episode]:
     for seed in range(HELD_OUT_SIMULATIONS if held_out_only else SIMULATIONS):
-        own = np.random.default_rng([seed, rng.integers(2**31)])
+        own = np.random.default_rng([seed, int(rng.integers(2**31))])
         for number, shape in enumerate(scenarios.SHAPES):
             traffic = _roughened(scenarios.junction(shape, seed, 45), own, own.uniform(0.1, 0.6))
             drive, vehicle = _watched(traffic, own)
@@ -111,6 +114,14 @@ def simulated_junctions(data: Path, rng: np.random.Generator, held_out_only: boo
             if number == seed % len(scenarios.SHAPES):
                 for drive, vehicle in _rides(traffic, 2, own):
                     yield _simulated(drive, vehicle + 1000 * number, seed, ALL_ROUND, own)
+
+
+def scripted_braking(data: Path, rng: np.random.Generator, held_out_only: bool) -> Iterator[Episode]:
+    for seed in range(3 * (HELD_OUT_SIMULATIONS if held_out_only else SIMULATIONS)):
+        own = np.random.default_rng([seed, int(rng.integers(2**31))])
+        drive = braking_drive(own)
+        episode = _simulated(drive, np.arange(len(drive.kind)) + 100 * (seed % 3), seed // 3, FAR_SIGHTED, own)
+        yield replace(episode, every=5)
 
 
 def unseen_junction(data: Path, rng: np.random.Generator, held_out_only: bool) -> Iterator[Episode]:
@@ -162,5 +173,6 @@ SOURCES: dict[str, Source] = {
     URBAN: urban,
     MOTORWAYS: simulated_motorways,
     JUNCTIONS: simulated_junctions,
+    SCRIPTED: scripted_braking,
 }
 EVALUATION_SOURCES = SOURCES | {UNSEEN_JUNCTION: unseen_junction}

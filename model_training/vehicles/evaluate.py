@@ -10,8 +10,15 @@ import numpy as np
 from model_training.reporting import Estimate, bootstrap, markdown_table, plot, write_report
 from model_training.request import Request
 from model_training.vehicles.choice_report import exit_table, lane_table
-from model_training.vehicles.collecting import Collection, collect, split
-from model_training.vehicles.episodes import EVALUATION_SOURCES, JUNCTIONS, UNSEEN_JUNCTION, URBAN
+from model_training.vehicles.collecting import OWN_DRIVES, Collection, collect, split
+from model_training.vehicles.episodes import (
+    EVALUATION_SOURCES,
+    FULL_TRAFFIC,
+    JUNCTIONS,
+    SINGLE_VEHICLES,
+    UNSEEN_JUNCTION,
+    URBAN,
+)
 from model_training.vehicles.samples import Samples
 from model_training.vehicles.scoring import SECONDS, Errors, errors_of, scorable
 from roadcast_core.arrays import Floats
@@ -22,6 +29,7 @@ from trajectory_prediction.vehicles.predictor import PathMaker
 from trajectory_prediction.vehicles.traffic_ahead import TRAFFIC_FEATURES
 
 MOVING = 3.0  # m in 3 s; at a junction the vehicles that only wait would flatter every model
+ABLATED = (SINGLE_VEHICLES, FULL_TRAFFIC, URBAN, UNSEEN_JUNCTION, OWN_DRIVES)
 AT_JUNCTIONS = (URBAN, JUNCTIONS, UNSEEN_JUNCTION)
 
 
@@ -71,7 +79,7 @@ def report(request: Request, collection: Collection) -> None:
         "## Junction exit",
         exit_table(request.parameters, collection),
         "## Ablation\n\nLikeliest / best of six, as shares of constant velocity's error. Nothing is retrained.",
-        _ablation(request.parameters, [case for case in cases if "noisy" not in case.name and "SUMO" not in case.name]),
+        _ablation(request.parameters, [case for case in cases if case.name in ABLATED]),
     )
 
 

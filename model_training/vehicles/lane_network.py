@@ -22,6 +22,7 @@ WIDTH, LANE_SIZE, SURROUNDINGS_SIZE = 128, 8, 16
 DROPOUT = 0.1
 BRAKING, ACCELERATING = 7.0, 4.0  # m/s^2, the most that it can predict
 SPEED_CORRECTION = 2.0  # m/s by which it may differ from the tracker on the present speed
+WIDENING = 1.2  # of the sigmas, as errors are larger on new vehicles than on those trained on
 SECONDS = 5
 OFFSET_KNOTS, SIGMA_KNOTS = (0.0, 1.0, 2.0, 3.5, 5.0), (0.5, 2.0, 5.0)  # s
 MOTION_SIZE = 1 + SECONDS + len(OFFSET_KNOTS) - 1
@@ -117,4 +118,4 @@ class LaneChoiceNetwork(nn.Module):
         logits, encodings = self.encode(history, vehicle, lanes, routes)
         speed = vehicle[:, SPEED, None].expand_as(logits).reshape(-1)
         motion = self.decode(encodings.reshape(-1, WIDTH), speed, routes)
-        return logits.softmax(1).reshape(-1), motion.share_logits.softmax(1), *motion[1:]
+        return logits.softmax(1).reshape(-1), motion.share_logits.softmax(1), *motion[1:3], WIDENING * motion.sigma

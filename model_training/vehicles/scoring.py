@@ -10,6 +10,7 @@ from roadcast_core.timebase import PATH_POINTS, PATH_STEP
 from trajectory_prediction.plane import as_points
 from trajectory_prediction.vehicles.features import VEHICLE_FEATURES
 from trajectory_prediction.vehicles.predictor import PathMaker
+from trajectory_prediction.vehicles.selection import select_paths
 
 SECONDS = np.arange(1, 6)
 POINTS = np.round(SECONDS / PATH_STEP).astype(int)
@@ -45,7 +46,10 @@ def errors_of(maker: PathMaker, groups: list[Samples]) -> Errors:
 
 
 def _errors(maker: PathMaker, samples: Samples) -> Errors:
-    paths, truth = maker.paths(samples.situation), samples.outcomes.future[:, :PATH_POINTS][:, POINTS]
+    paths, truth = (
+        select_paths(samples.situation, maker.profiles(samples.situation)),
+        samples.outcomes.future[:, :PATH_POINTS][:, POINTS],
+    )
     each = np.arange(len(samples))
     misses = truth[:, None] - as_points(paths.points[:, :, POINTS])
     distances = np.where(paths.probabilities[..., None] > 0, np.abs(misses), np.inf)

@@ -6,7 +6,15 @@ import torch
 from model_training.export import export, load_weights
 from model_training.request import Request
 from model_training.vehicles.collecting import OWN_DRIVES, Collection, collect, split
-from model_training.vehicles.episodes import FULL_TRAFFIC, JUNCTIONS, MOTORWAYS, SINGLE_VEHICLES, SOURCES, URBAN
+from model_training.vehicles.episodes import (
+    FULL_TRAFFIC,
+    JUNCTIONS,
+    MOTORWAYS,
+    SCRIPTED,
+    SINGLE_VEHICLES,
+    SOURCES,
+    URBAN,
+)
 from model_training.vehicles.exit_fitting import fit_exits, labelled_exits
 from model_training.vehicles.exit_network import JunctionExitNetwork
 from model_training.vehicles.interaction_fitting import fit_cost_weights
@@ -26,6 +34,7 @@ SHARES = {
     URBAN: (0.04, 0.11),
     MOTORWAYS: (0.06, 0.02),
     JUNCTIONS: (0.04, 0.16),
+    SCRIPTED: (0.02, 0.0),
     OWN_DRIVES: (0.5, 0.5),
 }
 LANE_STEPS, EXIT_STEPS, RATE = 4000, 1500, 3e-3
@@ -91,7 +100,9 @@ def _share(name: str, samples: Samples, training: Collection) -> float:
 def _cost_weights(request: Request, training: Collection) -> list[float]:
     """From drives whose ego is a real vehicle, which the others heed."""
     rng, costed = np.random.default_rng(request.seed), []
-    for samples in (samples for name, groups in training.items() if name != SINGLE_VEHICLES for samples in groups):
+    for samples in (
+        samples for name, groups in training.items() if name not in (SINGLE_VEHICLES, SCRIPTED) for samples in groups
+    ):
         whole = np.flatnonzero(np.isfinite(samples.outcomes.future[:, :PATH_POINTS]).all(1))
         if len(whole):
             costed.append(samples.take(rng.permutation(whole)[:COSTED_SAMPLES]))

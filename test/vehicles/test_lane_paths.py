@@ -143,7 +143,7 @@ def test_the_papers_method_gives_one_path_for_each_route():
 
 
 def test_priority_and_load_shedding():
-    movers = [car(20, LANE_WIDTH, 15), car(70, 2 * LANE_WIDTH, 12), car(-5, 28, -2), steady(Kind.UNKNOWN, 75, 0, 0)]
+    movers = [car(20, LANE_WIDTH, 15), car(45, 2 * LANE_WIDTH, 12), car(-5, 28, -2), steady(Kind.UNKNOWN, 75, 0, 0)]
     setup = replace(CLEAN, view=(-100, 100, 50))
     scene, trajectories = predicted(straight_road(2.5, 15, movers), setup, max_learned=2)
     order = [int(norm(scene.users.position - mover.path(np.array(2.44)) + (36.6, 0)).argmin()) for mover in movers]
@@ -209,8 +209,8 @@ def test_any_state_gives_well_formed_drivable_paths(stage_and_scene, states, cur
     assert (np.abs(paths.spread[..., 2]) < 1).all()
     assert np.array_equal(paths.cut_in_mode != NO_MODE, scene.neighbour_side != 0)
     for row in range(len(users)):
-        best = paths.points[row, paths.probabilities[row].argmax()]
-        assert norm(np.diff(best, 2, axis=0)).max() / PATH_STEP**2 < 12
+        own = paths.points[row, np.arange(6) != paths.cut_in_mode[row]]
+        assert norm(np.diff(own, 2, axis=1)).max() / PATH_STEP**2 < 10.01
 
 
 def test_the_likeliest_path_switches_lane_once_in_a_cut_in():

@@ -58,21 +58,21 @@ class OsmFile:
         return self._points[[self._nodes[node] for node in nodes]]
 
     def _read(self) -> Floats:
-        points = []
+        points: list[tuple[float, float, float]] = []
         try:
             for _, element in ElementTree.iterparse(self._path):
                 if element.tag not in ("node", "way", "relation"):
                     continue
                 if element.get("action") != "delete":  # JOSM keeps what was deleted
                     item = self._item(element)
-                    known = {"node": self._nodes, "way": self.ways, "relation": self.relations}[item.kind]
-                    if item.id in known:
+                    items = self.ways if item.kind == "way" else self.relations
+                    if item.id in (self._nodes if item.kind == "node" else items):
                         raise self.fault(f"there are two {item.kind}s with the id {item.id}")
                     if item.kind == "node":
                         self._nodes[item.id] = len(points)
                         points.append(self._point(element, item))
                     else:
-                        (self.ways if item.kind == "way" else self.relations)[item.id] = item
+                        items[item.id] = item
                 element.clear()
         except OSError as error:
             raise self.fault(str(error.strerror).lower()) from error

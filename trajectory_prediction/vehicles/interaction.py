@@ -12,7 +12,7 @@ from trajectory_prediction.vehicles.routes import Routes
 
 EVERY = 2  # points of a path between those that are costed
 COST_TERMS = ("acceleration", "centripetal_acceleration", "closeness_to_ego")
-CLOSE = 2.5  # m between centres at which closeness is a half
+CLOSE_ALONG, CLOSE_ACROSS = 7.0, 1.8  # m between centres at which closeness is a half
 COMFORTABLE = 2.0  # m/s^2; an acceleration costs its square up to about this, and grows slowly beyond
 MAX_ROUTE_COST = 4.0  # above the cheapest route's; costs alone never rule a route out
 
@@ -22,12 +22,13 @@ def cost_terms(routes: Routes, along: Floats, offset: Floats, ego: Points) -> Fl
     points, directions = routes.place(along[..., ::EVERY], offset[..., ::EVERY])
     moves = points[..., 1:] - points[..., :-1]
     acceleration = (moves[..., 1:] - moves[..., :-1]) * directions[..., 1:-1].conj() / (EVERY * PATH_STEP) ** 2
-    apart = points[..., 1:] - ego[:, None, None, EVERY::EVERY]
+    apart = (points[..., 1:] - ego[:, None, None, EVERY::EVERY]) * directions[..., 1:].conj()
+    distance = (apart.real / CLOSE_ALONG) ** 2 + (apart.imag / CLOSE_ACROSS) ** 2
     terms = np.empty((*points.shape[:-1], len(COST_TERMS)), np.float32)
     mean = np.full(acceleration.shape[-1], 1 / acceleration.shape[-1], np.float32)
     terms[..., 0] = np.log1p((acceleration.real / COMFORTABLE) ** 2) @ mean
     terms[..., 1] = np.log1p((acceleration.imag / COMFORTABLE) ** 2) @ mean
-    terms[..., 2] = (1 / (1 + ((apart.real**2 + apart.imag**2) / CLOSE**2) ** 2)) @ np.ones(apart.shape[-1], np.float32)
+    terms[..., 2] = (1 / (1 + distance**2)) @ np.ones(apart.shape[-1], np.float32)
     return terms
 
 

@@ -10,6 +10,7 @@ from roadcast_core.predictions import Paths
 from roadcast_core.scene import Scene
 from trajectory_prediction.maps.lane_map import LaneMap
 from trajectory_prediction.maps.lanelet2 import read_lanelet2
+from trajectory_prediction.vehicles.commitment import Commitment
 from trajectory_prediction.vehicles.drivable import made_drivable
 from trajectory_prediction.vehicles.interaction import cheapest_only, cost_terms, posterior
 from trajectory_prediction.vehicles.networks import ExitNetwork, LaneNetwork
@@ -26,26 +27,24 @@ class VehiclePredictor:
             lane_map = LaneMap(*read_lanelet2(parameters.map))
         self._surveyor = Surveyor(lane_map)
         self._maker = PathMaker(parameters, mapped=lane_map is not None)
+        self._commitment = Commitment()
 
     def predict(self, scene: Scene, rows: Ints) -> Paths:
         situations = self._surveyor.survey(scene, rows)
-        paths = [self._maker.paths(situation) for situation in situations]
+        profiles = self._commitment.favoured(scene, situations, [self._maker.profiles(each) for each in situations])
+        paths = [select_paths(*group) for group in zip(situations, profiles, strict=True)]
         if len(paths) == 1:
             return paths[0]
         return Paths.stacked(paths).take(np.concatenate([each.movers.row for each in situations]).argsort())
 
 
 class PathMaker:
-    """From situations to paths. It keeps no state, so evaluation runs it on many frames at once."""
+    """From a situation to the motion along its routes. It keeps no state, so evaluation runs it on many frames at once."""
 
     def __init__(self, parameters: Parameters, *, mapped: bool) -> None:
         self._settings = parameters.vehicles
         self._lanes = LaneNetwork(parameters)
         self._exits = ExitNetwork(parameters) if mapped and self._settings.junction_exits else None
-
-    def paths(self, situation: Situation) -> Paths:
-        runs_stop = None if situation.ahead is None else np.isfinite(situation.ahead.halt) & situation.routes.valid
-        return select_paths(situation.movers, situation.routes, self.profiles(situation), runs_stop)
 
     def profiles(self, situation: Situation) -> Profiles:
         movers, routes, learned = situation.movers, situation.routes, self._settings.speeds == "learned"

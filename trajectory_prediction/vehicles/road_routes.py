@@ -13,6 +13,7 @@ CHANGES = np.array([0, 1, -1])  # keep, left, right
 SEEN_LANE_ANGLE = np.radians(25)  # a vehicle at a greater angle to the camera's lanes is not following them
 ASSUMED_LANE_ANGLE = np.radians(10)  # the same where the lanes are only the ego's own path
 ROAD_HALF_WIDTH = 20.0  # m
+BEND_ACCELERATION = 5.0  # m/s^2; a vehicle that would need more is not on our bend
 BEND_LENGTH = 20.0  # m
 LEAST_RADIUS = 0.3  # of the ego's; lanes nearer the middle of its turn are taken to have this
 TURN_SAMPLES = 15  # of history, over which a free vehicle's turn is measured
@@ -29,7 +30,8 @@ def road_routes(scene: Scene, movers: Movers) -> Routes:
     agreement = (movers.course * np.exp(-1j * road.heading(along))).real
     way = np.where(agreement < 0, -1, 1)
     limit = SEEN_LANE_ANGLE if road.measured.any() else ASSUMED_LANE_ANGLE
-    free = (np.abs(agreement) < np.cos(limit)) | (np.abs(offset) > ROAD_HALF_WIDTH)
+    too_fast = movers.speed**2 * abs(road.curvature) > BEND_ACCELERATION
+    free = (np.abs(agreement) < np.cos(limit)) | (np.abs(offset) > ROAD_HALF_WIDTH) | too_fast
 
     own = _lane_number(road, offset)
     lanes = own[:, None] + way[:, None] * CHANGES

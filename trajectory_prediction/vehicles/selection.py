@@ -4,25 +4,26 @@ import numpy as np
 
 from roadcast_core.arrays import Floats, Ints, Mask
 from roadcast_core.predictions import MAX_MODES, NO_MODE, Paths
-from roadcast_core.timebase import PATH_POINTS, PATH_TIMES
+from roadcast_core.timebase import PATH_POINTS, PATH_STEP, PATH_TIMES
 from trajectory_prediction.plane import Points, as_xy, unit
 from trajectory_prediction.vehicles.movers import Movers
 from trajectory_prediction.vehicles.profiles import CENTRAL, SPEED_MODES, Profiles
-from trajectory_prediction.vehicles.routes import Routes
+from trajectory_prediction.vehicles.situation import Situation
 
 LEAST_PROBABILITY = 1e-3  # keeps a path that must be published from vanishing
 LEAST_GAIN = 1e-3  # m^2 of expected error that a further path must remove
 LEAD = 1.02  # the best single guess is at least this much likelier than the other speeds
+GRIP = 10.0  # m/s^2
 MAX_CORRELATION = 0.99
 GROWTH = ((PATH_TIMES / PATH_TIMES[-1]) ** 4).astype(np.float32)  # of a variance that comes from acceleration
 
 
-def select_paths(movers: Movers, routes: Routes, profiles: Profiles, runs_stop: Mask | None = None) -> Paths:
-    """The best guess, the cut-in, a path that `runs_stop` (N x R) and then whatever most lowers the expected error.
+def select_paths(situation: Situation, profiles: Profiles) -> Paths:
+    """The best guess, the cut-in, a path that runs a stop line and then whatever most lowers the expected error.
 
     Each path takes over the probability and the scatter of the candidates that end nearest to it.
     """
-    count = len(movers)
+    movers, routes, count = situation.movers, situation.routes, len(situation)
     each, column = np.arange(count), np.arange(count)[:, None]
     ends = routes.place(profiles.along[..., -1], profiles.offset[..., -1])[0].reshape(count, -1)
     weight = (profiles.route_probability[..., None] * profiles.share).reshape(count, -1).astype(np.float32)
@@ -30,12 +31,13 @@ def select_paths(movers: Movers, routes: Routes, profiles: Profiles, runs_stop: 
     apart = between.real**2 + between.imag**2
 
     best_route = np.where(routes.cut_in, -1, profiles.route_probability).argmax(1)
-    is_neighbour = routes.cut_in.any(1)
+    is_neighbour = np.asarray(routes.cut_in.any(1))
     required = [
         best_route * SPEED_MODES + CENTRAL,
         np.where(is_neighbour, routes.cut_in.argmax(1) * SPEED_MODES + CENTRAL, -1),
     ]
-    if runs_stop is not None:
+    if situation.ahead:
+        runs_stop = np.isfinite(situation.ahead.halt) & routes.valid & ~routes.cut_in
         runner = np.where(runs_stop, profiles.route_probability, -1).argmax(1)
         required.append(np.where(runs_stop.any(1), (runner + 1) * SPEED_MODES - 1, -1))
     chosen, used = _cover(apart, weight, np.repeat(routes.valid, SPEED_MODES, 1), required)
@@ -50,6 +52,7 @@ def select_paths(movers: Movers, routes: Routes, profiles: Profiles, runs_stop: 
     pick = column, chosen // SPEED_MODES, chosen % SPEED_MODES
     points, direction = routes.place(profiles.along[pick], profiles.offset[pick], pick[1])
     points += movers.position.astype(np.complex64)[:, None, None] - points[..., :1]
+    _straighten_impossible(points, direction, movers, is_neighbour)
     variance = profiles.sigma[pick].astype(np.float32) ** 2
     return Paths(
         (probability / probability.sum(1, keepdims=True)).astype(np.float32),
@@ -75,6 +78,17 @@ def _cover(apart: Floats, weight: Floats, allowed: Mask, required: list[Ints]) -
         chosen[:, slot] = best
         nearest = np.minimum(nearest, apart[each, best])
     return chosen, used
+
+
+def _straighten_impossible(points: Points, direction: Points, movers: Movers, is_neighbour: Mask) -> None:
+    """The last guard: a path beyond any tyre's grip becomes constant velocity. A cut-in must still reach our lane."""
+    moves = points[..., 1:] - points[..., :-1]
+    impossible = np.abs(moves[..., 1:] - moves[..., :-1]).max(2) > GRIP * PATH_STEP**2
+    impossible[:, 1] &= ~is_neighbour
+    if impossible.any():
+        own = movers.take(np.nonzero(impossible)[0])
+        points[impossible] = own.position[:, None] + (own.course * own.speed)[:, None] * PATH_TIMES
+        direction[impossible] = own.course[:, None]
 
 
 def _spread(along: Floats, across: Floats, direction: Points) -> Floats:

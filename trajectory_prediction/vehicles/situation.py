@@ -43,7 +43,8 @@ class Situation:
         return len(self.movers)
 
     def take(self, rows: Ints | Mask | slice) -> "Situation":
-        return Situation(*(None if table is None else table.take(rows) for table in self._tables()))
+        taken: list[Any] = [None if table is None else table.take(rows) for table in self._tables()]
+        return Situation(*taken)
 
     @classmethod
     def stacked(cls, situations: Sequence["Situation"]) -> "Situation":
