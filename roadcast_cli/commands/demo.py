@@ -63,7 +63,7 @@ def _play_live(inputs: BagInputs, output: Path) -> None:
         write_bag(output, provenance(inputs.parameters)) as bag,
     ):
         player.inbox.subscribe(FORECAST.topic, FORECAST.type, RELIABLE)
-        player.wait_for_nodes(nodes.tend)
+        player.wait_for_nodes(nodes.tend, [FORECAST.topic])
         print(f"Playing {inputs.bag.duration:.0f} s: a cut-in, a crossing pedestrian and a braking lead.", flush=True)
         for delivery in chain(player.play(messages), player.linger(LAST_FRAME_TIME)):
             forecast, shown = decode_forecast(delivery.data), len(summary.events)

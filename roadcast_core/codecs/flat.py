@@ -47,7 +47,7 @@ class FlatCodec:
         return b"".join(parts)
 
     def decode(self, message: bytes) -> dict[str, Any]:
-        """Raises ValueError or struct.error on bytes that are not such a message."""
+        """Arrays may be read-only. Raises ValueError or struct.error on bytes that are not such a message."""
         encapsulation, seconds, nanoseconds, frame_length = _HEADER.unpack_from(message)
         if encapsulation[:2] != cdr.LITTLE_ENDIAN[:2]:
             raise ValueError("it is not little-endian CDR")
@@ -62,6 +62,9 @@ class FlatCodec:
             if count:
                 at += (_ORIGIN - at) % dtype.itemsize
             array = np.frombuffer(message, dtype, count, at)
-            values[name] = array.item() if length == _SCALAR else array.copy()  # the copy is aligned in memory
+            if length == _SCALAR:
+                values[name] = array.item()
+            else:  # the encapsulation header leaves 8-byte numbers unaligned in memory
+                values[name] = array.copy() if dtype.itemsize > cdr.WORD else array
             at += array.nbytes
         return values

@@ -8,6 +8,7 @@ from enum import IntEnum
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rclpy.node import Node
+from rclpy.serialization import deserialize_message
 
 from roadcast_core.timebase import SECOND
 from roadcast_runtime.live import topics
@@ -15,6 +16,7 @@ from roadcast_runtime.live import topics
 PERIOD_NS = SECOND
 TIMED_FRAMES = 250
 MILLISECOND = 1e6
+SUBSCRIBERS = "subscribers to "  # begins the key that counts a topic's
 
 
 class Severity(IntEnum):
@@ -91,3 +93,10 @@ class Diagnostics:
             hardware_id="roadcast",
             values=[KeyValue(key=key, value=text) for key, text in texts.items()],
         )
+
+
+def subscriber_counts(message: bytes, prefix: str) -> dict[str, int]:
+    """By topic, from a serialised DiagnosticArray's statuses whose names begin with `prefix`."""
+    statuses = deserialize_message(message, DiagnosticArray).status
+    values = (value for status in statuses if status.name.startswith(prefix) for value in status.values)
+    return {one.key.removeprefix(SUBSCRIBERS): int(one.value) for one in values if one.key.startswith(SUBSCRIBERS)}

@@ -41,14 +41,17 @@ class Inbox:
         """Replaces an earlier subscription to the topic."""
         message = message_class(type_name)
         if topic in self._subscriptions:
-            self._node.destroy_subscription(self._subscriptions.pop(topic))
-            self._held = [delivery for delivery in self._held if delivery.topic != topic]
+            self.unsubscribe(topic)
         self._subscriptions[topic] = self._node.create_subscription(
             message, topic, lambda _: None, qos, callback_group=self._group, raw=True
         )
         if busy:
             self._resting[topic] = 0
         self._wait_set = self._new_wait_set()
+
+    def unsubscribe(self, topic: str) -> None:
+        self._node.destroy_subscription(self._subscriptions.pop(topic))
+        self._held = [delivery for delivery in self._held if delivery.topic != topic]
 
     def take(self, until: int) -> tuple[list[Delivery], int]:
         """Waits for a message, or until that `steady_time`. Returns all that was received by now, and that now."""

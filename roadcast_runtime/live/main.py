@@ -21,7 +21,6 @@ def main(argv: Sequence[str]) -> int:
         signal.signal(number, lambda received, _: stop_requests.append(received))
 
     import rclpy
-    from rclpy.exceptions import InvalidTopicNameException
     from rclpy.signals import SignalHandlerOptions
     from rclpy.utilities import remove_ros_args
 
@@ -39,7 +38,7 @@ def main(argv: Sequence[str]) -> int:
         node = getattr(module, f"{args.node.title().replace('_', '')}Node")(load_parameters(args.config, args.settings))
         node.spin(lambda: not stop_requests)
         node.ros.destroy_node()
-    except (RoadcastError, InvalidTopicNameException) as error:
+    except (RoadcastError, ModuleNotFoundError) as error:
         print(f"roadcast {args.node}: {error}", file=sys.stderr)
         return CANNOT_START
     finally:

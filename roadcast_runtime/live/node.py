@@ -11,10 +11,10 @@ from roadcast_core.parameters import Parameters
 from roadcast_core.timebase import SECOND
 from roadcast_runtime.live import ros_parameters, topics
 from roadcast_runtime.live.backlog import Delivery, steady_time
-from roadcast_runtime.live.diagnostics import Diagnostics, FrameTimes, Report, Severity
+from roadcast_runtime.live.diagnostics import SUBSCRIBERS, Diagnostics, FrameTimes, Report, Severity
 from roadcast_runtime.live.inbox import Inbox
 
-CHECK_PERIOD_NS = 50_000_000  # of the diagnostics
+BUSY_CHECK_NS, IDLE_CHECK_NS = 60_000_000, 90_000_000  # between checks of the diagnostics: every other frame
 SILENCE_NS = 250_000_000  # without a frame for this long, forecasts are STALE
 TROUBLE_SHOWN_NS = SECOND  # a passing fault stays in the diagnostics for this long
 
@@ -49,7 +49,7 @@ class LiveNode(ABC):
     def reports(self, now: int) -> list[Report]:
         recent = [text for since, text in self._troubles.values() if now - since < TROUBLE_SHOWN_NS]
         severity = Severity.WARN if recent else Severity.OK
-        readers = {f"subscribers to {topic}": one.get_subscription_count() for topic, one in self._publishers.items()}
+        readers = {SUBSCRIBERS + topic: one.get_subscription_count() for topic, one in self._publishers.items()}
         return [Report("frames", severity, " ".join(recent) or "OK", self.times.values() | readers)]
 
     def note_trouble(self, kind: str, sentence: str) -> None:
@@ -69,10 +69,12 @@ class LiveNode(ABC):
         gc.freeze()  # later collections pass over all that start-up made, and stay short
         self.subscribe()
         self.ros.get_logger().info("Ready.")
-        next_check = steady_time() + CHECK_PERIOD_NS
+        checked = steady_time()
         while running():
-            deliveries, now = self.inbox.take(min(self.wake_time() or next_check, next_check))
+            idle_check, published = checked + IDLE_CHECK_NS, self.times.published
+            deliveries, now = self.inbox.take(min(self.wake_time() or idle_check, idle_check))
             self.work(deliveries, now)
-            if now >= next_check:
+            # While frames flow, a check follows one, so that it neither wakes the node nor holds a frame up.
+            if now >= idle_check or (self.times.published > published and now >= checked + BUSY_CHECK_NS):
                 diagnostics.update(self.reports(now), now)
-                next_check = now + CHECK_PERIOD_NS
+                checked = now

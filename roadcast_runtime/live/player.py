@@ -18,10 +18,10 @@ from roadcast_core.timebase import SECOND
 from roadcast_runtime.bag_inputs import BagInputs
 from roadcast_runtime.live import topics
 from roadcast_runtime.live.backlog import Delivery, steady_time
+from roadcast_runtime.live.diagnostics import subscriber_counts
 from roadcast_runtime.live.inbox import Inbox
 
 START_TIMEOUT = 120.0  # s
-SETTLING_TIME = 0.3  # s for the nodes to match each other once this one has seen them all
 LONGEST_WAIT_NS = 100_000_000  # Python sees a signal only between waits
 REMEMBERED_MESSAGES = 1000
 READERS = {topics.SCENE: 4, topics.CUT_IN: 2, topics.TRAJECTORIES: 2, topics.RISK: 1}
@@ -46,15 +46,23 @@ class Player:
         self.ros.destroy_node()
         self._context.shutdown()
 
-    def wait_for_nodes(self, tend: Callable[[], None] = lambda: None, readers: Mapping[str, int] = READERS) -> None:
-        """Until the nodes have warmed their models and found each other."""
+    def wait_for_nodes(self, tend: Callable[[], None] = lambda: None, hearing: Sequence[str] = ()) -> None:
+        """Until the nodes are warm and connected, as each publisher itself sees it: what it sends before then is lost.
+
+        `hearing` are outputs to which this player has subscribed.
+        """
+        wanted, known = READERS | dict.fromkeys(hearing, 1), dict[str, int]()
+        ours = f"{self.ros.get_namespace()}/roadcast_".lstrip("/")
         give_up = time.monotonic() + START_TIMEOUT
-        while unheard := self._unheard(readers):
+        self.inbox.subscribe(topics.DIAGNOSTICS, topics.DIAGNOSTICS_TYPE, topics.RECORDED)
+        while unheard := [topic for topic, count in wanted.items() if known.get(topic, 0) < count] or self._unheard():
             if time.monotonic() > give_up:
                 raise RoadcastError(f"A node that reads {unheard[0]} has not started within {START_TIMEOUT:.0f} s.")
             tend()
-            time.sleep(0.05)
-        time.sleep(SETTLING_TIME)
+            for delivery in self.linger(0.05):
+                if delivery.topic == topics.DIAGNOSTICS:
+                    known |= subscriber_counts(delivery.data, ours)
+        self.inbox.unsubscribe(topics.DIAGNOSTICS)
 
     def publish(self, message: Record) -> None:
         received, topic, data = message
@@ -87,11 +95,8 @@ class Player:
         qos = topics.LATCHED if type_name == type_names.TRANSFORMS else topics.RECORDED
         return self.ros.create_publisher(topics.message_class(type_name), topic, qos)
 
-    def _unheard(self, readers: Mapping[str, int]) -> list[str]:
-        unheard = [topic for topic, count in readers.items() if self.ros.count_subscribers(topic) < count]
-        return unheard + [
-            topic for topic, publisher in self._publishers.items() if not publisher.get_subscription_count()
-        ]
+    def _unheard(self) -> list[str]:
+        return [topic for topic, publisher in self._publishers.items() if not publisher.get_subscription_count()]
 
 
 def live_inputs(inputs: BagInputs, parameters: Parameters) -> tuple[dict[str, str], Iterator[Record]]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from rclpy.node import Node
 
-from roadcast_core.codecs.inputs import Decoder, decoder, subscriptions, type_names
+from roadcast_core.codecs.inputs import Decoder, Subscription, decoder, subscriptions, type_names
 from roadcast_core.errors import RoadcastError
 from roadcast_core.measurements import Arrival
 from roadcast_core.parameters import Parameters
@@ -39,7 +39,7 @@ class SensorTopics:
         self._topics: dict[str, _Topic] = {}
         self.problems: dict[str, str] = {}  # by input: why its publisher cannot be heard
         for wanted in subscriptions(parameters):
-            topic = self._topics.setdefault(node.resolve_topic_name(wanted.topic), _Topic(list(wanted.types)))
+            topic = self._topics.setdefault(_resolved(node, wanted), _Topic(list(wanted.types)))
             topic.inputs.append(wanted.input)
             topic.types = [name for name in topic.types if name in wanted.types]
             if not topic.types:
@@ -87,3 +87,10 @@ class SensorTopics:
         qos = _SPECIAL_QOS.get(type_name, topics.SENSOR)
         self._inbox.subscribe(name, type_name, qos, busy=type_name == type_names.CAN_FRAME)
         topic.type, topic.decoders = type_name, decoders
+
+
+def _resolved(node: Node, wanted: Subscription) -> str:
+    try:
+        return str(node.resolve_topic_name(wanted.topic))
+    except RuntimeError as error:  # rclpy's RCLError
+        raise RoadcastError(f"{wanted.parameter} cannot be {wanted.topic!r}, which is no ROS topic name.") from error

@@ -8,7 +8,7 @@ from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from roadcast_core.codecs import stages
 from roadcast_core.errors import RoadcastError
 
-DIAGNOSTICS = "/diagnostics"
+DIAGNOSTICS, DIAGNOSTICS_TYPE = "/diagnostics", "diagnostic_msgs/msg/DiagnosticArray"
 CLOCK, CLOCK_TYPE = "/clock", "rosgraph_msgs/msg/Clock"
 
 SCENE = "roadcast/scene"

@@ -1,3 +1,4 @@
+import os
 import shutil
 import subprocess
 import sys
@@ -27,7 +28,7 @@ def test_a_wheel_replays_a_bag_outside_the_checkout(tmp_path):
     assert_complete(site_packages)
     # The libraries are borrowed. A folder on PYTHONPATH brings no editable install with it.
     libraries = {"PYTHONPATH": f"{site_packages}:{sysconfig.get_path('purelib')}"}
-    assert_replays_like_the_checkout(environment / "bin" / "roadcast", tmp_path, libraries)
+    assert_replays_like_the_checkout(environment / "bin" / "roadcast", tmp_path, os.environ | libraries)
 
 
 def test_the_manifest_and_the_code_give_one_version():

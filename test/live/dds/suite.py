@@ -10,48 +10,34 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.parameter import Parameter
 from rclpy.serialization import deserialize_message
 
-from drive_logs.sensors import CLEAN, sense
 from roadcast_core.codecs.forecast import decode_forecast
 from roadcast_core.codecs.inputs import decoder, subscriptions
-from roadcast_core.codecs.inputs.encoding import encode
 from roadcast_core.measurements import Arrival
-from roadcast_core.parameters import Parameters
 from roadcast_core.parameters.loading import load_parameters
 from roadcast_core.scene import Status
 from roadcast_runtime.live import topics
 from roadcast_runtime.live.backlog import steady_time
 from roadcast_runtime.live.fusion_node import SimulatedTime
-from roadcast_runtime.live.player import READERS, Player
+from roadcast_runtime.live.player import Player
 from roadcast_runtime.live.supervisor import Supervisor
 from roadcast_runtime.outputs import FORECAST
 from scene_fusion.fusion import Fusion
 
 PATIENCE = 60  # s
-PARAMETERS = Parameters()
-
-
-def encoded(arrivals, parameters=PARAMETERS):
-    """The types by topic, and the messages."""
-    found = [(arrival.time, *encode(arrival, parameters)) for arrival in arrivals]
-    return {topic: kind for _, topic, kind, _ in found}, [(time, topic, data) for time, topic, _, data in found]
-
-
-def messages_of(drive, setup=CLEAN):
-    return encoded(sense(drive, setup))[1]
 
 
 class Listener:
     """Keeps what a player hears."""
 
-    def __init__(self, player, tend=lambda: None, forecasts=FORECAST.topic):
-        self.player, self.tend, self._forecasts = player, tend, forecasts
+    def __init__(self, player, tend=lambda: None):
+        self.player, self.tend = player, tend
         self.heard = {}
         self.frames = []  # deliveries of forecasts, without the watchdog's repeats
         self.repeats = []
         self.diagnostics = {}
         self._last_stamp = 0
-        self.subscribe(forecasts, FORECAST.type)
-        self.subscribe(topics.DIAGNOSTICS, "diagnostic_msgs/msg/DiagnosticArray")
+        self.subscribe(FORECAST.topic, FORECAST.type)
+        self.subscribe(topics.DIAGNOSTICS, topics.DIAGNOSTICS_TYPE)
 
     def subscribe(self, topic, type_name):
         self.heard[topic] = []
@@ -64,7 +50,7 @@ class Listener:
                 self.diagnostics |= {
                     one.name: one for one in deserialize_message(delivery.data, DiagnosticArray).status
                 }
-            elif delivery.topic == self._forecasts:
+            elif delivery.topic == FORECAST.topic:
                 forecast = decode_forecast(delivery.data)
                 is_repeat = forecast.status == Status.STALE and forecast.stamp in (0, self._last_stamp)
                 (self.repeats if is_repeat else self.frames).append(delivery)
@@ -143,7 +129,7 @@ class Suite(Listener):
 def running(types, *settings):
     arguments = [*(f"--set={setting}" for setting in settings), "--ros-args", "-p", "use_sim_time:=true"]
     with Supervisor(arguments) as nodes, Player(types, clock=True) as player:
-        suite = Suite(nodes, player, types, load_parameters(None, settings))
         player.wait_for_nodes(nodes.tend)
-        suite.until_heard_by(READERS | {FORECAST.topic: 1})
+        suite = Suite(nodes, player, types, load_parameters(None, settings))
+        suite.until_heard_by({FORECAST.topic: 1})
         yield suite

@@ -2,9 +2,10 @@ import subprocess
 
 from ament_index_python import get_package_prefix
 from geometry_msgs.msg import AccelStamped
-from live.dds.suite import encoded, running
+from live.dds.suite import running
 from rclpy.serialization import deserialize_message
 
+from benchmarks.scenes import as_messages
 from drive_logs.scripted import brakes, straight_road
 from drive_logs.sensors import sense
 from roadcast_runtime.live import topics
@@ -14,7 +15,7 @@ ACCELERATION = "example_planner/acceleration"
 
 
 def test_it_cruises_brakes_for_the_lead_feeds_its_plan_back_and_stops_on_silence():
-    types, messages = encoded(sense(straight_road(5, 10.0, [brakes(45, 0, 10, start=2, deceleration=7)])))
+    types, messages = as_messages(sense(straight_road(5, 10.0, [brakes(45, 0, 10, start=2, deceleration=7)])))
     program = f"{get_package_prefix('roadcast')}/lib/roadcast/example_planner"
     with running(types, "live.stage_deadline=10") as suite:
         planner = subprocess.Popen([program, "--ros-args", "-p", "set_speed:=12"])

@@ -7,8 +7,9 @@ from itertools import groupby
 import numpy as np
 import pytest
 from diagnostic_msgs.msg import DiagnosticStatus
-from live.dds.suite import encoded, messages_of, running
+from live.dds.suite import running
 
+from benchmarks.scenes import as_messages
 from drive_logs.drive import START_STAMP
 from drive_logs.scripted import cut_in, steady, straight_road
 from drive_logs.sensors import sense
@@ -22,7 +23,7 @@ from roadcast_runtime.live.join import MISSES_UNTIL_ABSENT
 RADAR, CAMERA, TWIST = "/radar/tracks", "/camera/detections", "/vehicle/twist"
 DEADLINE = 1.0  # s
 PROMPTLY = 0.3  # s
-TYPES, DRIVE = encoded(sense(cut_in()))
+TYPES, DRIVE = as_messages(sense(cut_in()))
 
 
 @pytest.fixture(scope="module")
@@ -136,7 +137,7 @@ def test_a_sensor_on_another_clock_is_named(suite):
 
 def test_a_flood_of_objects_keeps_the_nearest(suite):
     people = [steady(Kind.PEDESTRIAN, 2.0 * (k % 40), 8 + 1.4 * (k // 40), 20) for k in range(600)]
-    flood = [one for one in messages_of(straight_road(1.6, 20.0, people)) if one[1] == CAMERA]
+    flood = [one for one in as_messages(sense(straight_road(1.6, 20.0, people)))[1] if one[1] == CAMERA]
     begin(suite)
     forecasts = suite.feed(
         sorted(span(1, 1.6, without=[CAMERA]) + span(1, 1.6, messages=flood), key=lambda one: one[0])

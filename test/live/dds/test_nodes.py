@@ -1,19 +1,17 @@
 """Parameters, outputs on demand, and inputs of other types, on running nodes."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from autoware_perception_msgs.msg import PredictedObjects
 from autoware_vehicle_msgs.msg import VelocityReport
-from live.dds.suite import Listener, encoded, running
+from live.dds.suite import Listener, running
 from rcl_interfaces.srv import GetParameters
 from rclpy.serialization import deserialize_message, serialize_message
 
+from benchmarks.scenes import BUS_RATE, DBC, as_messages, crowd_arrivals, with_busy_bus
 from drive_logs.scripted import cut_in
 from drive_logs.sensors import SensorSetup, sense
 from roadcast_core.codecs.inputs import type_names
-from roadcast_core.measurements import Arrival, CanFrame, Twist
 from roadcast_core.parameters.describe import declarations
 from roadcast_core.parameters.loading import load_parameters
 from roadcast_core.scene import Status
@@ -23,7 +21,7 @@ from roadcast_runtime.live.ros_parameters import TUNED_BY
 from roadcast_runtime.live.supervisor import Supervisor
 from roadcast_runtime.outputs import MARKERS, PREDICTED_OBJECTS
 
-TYPES, DRIVE = encoded(sense(cut_in(), SensorSetup(localised=True)))
+TYPES, DRIVE = as_messages(sense(cut_in(), SensorSetup(localised=True)))
 A_SECOND = DRIVE[: 1 + 5 * 25]
 TUNABLE = [one for one in declarations().values() if one.tunable]
 CUT_IN_RATE = next(one for one in TUNABLE if one.name.startswith("cut_in."))
@@ -106,26 +104,12 @@ def test_fusion_follows_a_publishers_type_and_names_one_that_it_cannot_read():
     assert (scene.status, scene.ego.speed) == (Status.STALE, pytest.approx(7))
 
 
-DBC = """BO_ 291 MOTION: 4 Vector__XXX
- SG_ SPEED : 0|16@1+ (0.01,0) [0|300] "km/h" Vector__XXX
- SG_ YAW : 16|16@1- (0.01,0) [-100|100] "deg/s" Vector__XXX
-"""
-
-
-def test_ego_motion_from_a_busy_can_bus_loses_no_frame(tmp_path):
+def test_a_busy_can_bus_loses_no_frame(tmp_path):
     (tmp_path / "car.dbc").write_text(DBC)
     settings = f"can.dbc={tmp_path / 'car.dbc'}", "can.speed=MOTION.SPEED", "can.yaw_rate=MOTION.YAW"
-
-    def on_the_bus(arrival):
-        if not isinstance(arrival.measurement, Twist):
-            return [arrival]
-        motion = CanFrame(arrival.time, "can", 291, False, np.array([7200, 0], "<u2").tobytes())
-        return [Arrival(arrival.time, "can", replace(motion, id=291 + other)) for other in range(120)]
-
-    arrivals = [one for arrival in list(sense(cut_in()))[: 1 + 4 * 25] for one in on_the_bus(arrival)]
-    types, messages = encoded(arrivals, load_parameters(None, settings))
+    types, messages = as_messages(with_busy_bus(crowd_arrivals(3, 1.0)), load_parameters(None, settings))
     with running(types, "live.stage_deadline=10", *settings) as suite:
         last = suite.feed(messages)[-1]
         counts = {one.key: one.value for one in suite.diagnosis("roadcast_fusion: can", "OK").values}
-    assert (last.status, last.ego.speed, len(last.objects)) == (Status.OK, pytest.approx(20), 3)
-    assert counts["messages"] == "3000"
+    assert (last.status, last.ego.speed, len(last.objects)) == (Status.OK, pytest.approx(2), 3)
+    assert int(counts["messages"]) == BUS_RATE

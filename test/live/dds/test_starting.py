@@ -21,6 +21,7 @@ from drive_logs.scripted import cut_in
 from drive_logs.sensors import CLEAN, SensorSetup, sense
 from roadcast_core.codecs.forecast import decode_forecast
 from roadcast_core.measurements import Detections
+from roadcast_core.parameters.loading import from_flat
 from roadcast_core.scene import Source, Status
 from roadcast_runtime.bag_inputs import write_arrivals
 from roadcast_runtime.live.player import Player
@@ -66,9 +67,11 @@ def launched(started):
     return lambda file, *arguments: started(sys.executable, "-c", LAUNCH, folder / file, *arguments)
 
 
-def first_seconds(path, seconds=3, setup=CLEAN, change=lambda arrival: arrival):
+def first_seconds(path, seconds=3, setup=CLEAN, change=lambda arrival: arrival, parameters=None):
     drive = cut_in()
-    return write_arrivals(path, (change(one) for one in sense(drive, setup) if drive.time_of(one.time) < seconds))
+    return write_arrivals(
+        path, (change(one) for one in sense(drive, setup) if drive.time_of(one.time) < seconds), parameters
+    )
 
 
 def node_process(parent, stage):
@@ -156,14 +159,17 @@ def test_launch_takes_the_place_of_autowares_predictor(launched, tmp_path):
             arrival, input="tracked_objects", measurement=replace(arrival.measurement, source=Source.TRACKER)
         )
 
-    first_seconds(tmp_path / "in.mcap", 2, SensorSetup(radar=False, localised=True), tracked)
+    recorded = from_flat(
+        {
+            "tracked_objects.topic": "/perception/object_recognition/tracking/objects",
+            "odometry.topic": "/localization/kinematic_state",
+        }
+    )
+    first_seconds(tmp_path / "in.mcap", 2, SensorSetup(radar=False, localised=True), tracked, recorded)
     topic = "/perception/object_recognition/objects"
     with Player({}) as player:
         listener = Listener(player)
         listener.subscribe(topic, PREDICTED_OBJECTS.type)
         process = launched("autoware.launch.py", "bag:=in.mcap", "use_sim_time:=true")
-        listener.diagnosis("roadcast_fusion: tracked_objects", "")
-        heard = {one.key: one.value for one in listener.diagnostics["roadcast_fusion: tracked_objects"].values}
         listener.until(lambda: process.poll() is not None)
-    assert heard["topic"] == "/perception/object_recognition/tracking/objects"
     assert len(deserialize_message(listener.heard[topic][-1], PredictedObjects).objects) == 3
