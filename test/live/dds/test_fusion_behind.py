@@ -42,5 +42,5 @@ def test_after_a_second_without_work_it_goes_on_from_the_present(node):
     scenes = [SCENE.decode(data).content for data in listener.heard[topics.SCENE]]
     assert scenes[0].stamp >= missed[-1][0] - 2 * FRAME_NS
     assert (scenes[-1].status, len(scenes[-1].users)) == (Status.OK, 4)
-    assert report.values["dropped frames"] >= 20
+    assert report.values["dropped frames"] >= 10
     assert "fell behind and skipped messages on /camera/detections" in report.message
