@@ -22,6 +22,7 @@ from roadcast_core.scene import Kind, Source, Status
 from roadcast_core.timebase import NO_TIME, SECOND
 from roadcast_runtime.bag_inputs import BagInputs
 from roadcast_runtime.pipeline import Pipeline
+from roadcast_runtime.replay import Replay
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -42,9 +43,10 @@ def replay(
     """The forecasts that `roadcast replay` would write for a bag of sensor messages."""
     with open_bag(Path(bag)) as opened:
         inputs = BagInputs(opened, _parameters(settings, config))
-        inputs.require_sensors()
+        player = Replay(inputs)
         _warn(inputs.warnings)
-        yield from map(published, Pipeline(inputs.parameters).run(inputs.arrivals()))
+        yield from (published(forecast) for _, forecast in player.forecasts(inputs.records()))
+        _warn(player.summary.input_problems())
 
 
 def read_forecasts(bag: str | Path, topic: str | None = None) -> Iterator[PublishedForecast]:

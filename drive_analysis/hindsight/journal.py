@@ -9,7 +9,7 @@ import numpy as np
 from cutin_prediction.corridor import STEADY_SWING, swing
 from cutin_prediction.hindsight import Sightings
 from roadcast_core.arrays import Floats, Ints, Mask, Table, TableT
-from roadcast_core.geometry import from_frame, pairs, rotate
+from roadcast_core.geometry import from_frame, norm, pairs, rotate
 from roadcast_core.predictions import Intent
 from roadcast_core.published import EgoMotion, PublishedForecast
 from roadcast_core.timebase import FRAME_NS, HISTORY_SAMPLES, SECOND
@@ -17,6 +17,7 @@ from roadcast_core.timebase import FRAME_NS, HISTORY_SAMPLES, SECOND
 HORIZONS = np.array([1.0, 3.0, 5.0])  # s at which paths are scored
 SCORED_EVERY = 12  # frames; paths closer together than this say the same
 LONGEST_STEP_NS = 2 * SECOND  # a longer gap, or a jump back, takes this long on the drive's clock
+PARKED = 1.0  # m/s
 NOBODY = -1
 
 
@@ -43,6 +44,7 @@ class Rows(Table):
     kind: Ints
     position: Floats  # in the world
     time_since_measured: Floats
+    existence: Floats
     warning: Mask
     cut_in_probability: Floats
     pedestrian_level: Ints
@@ -111,6 +113,7 @@ class Journal:
                 objects.kind,
                 from_frame(objects.position.astype(float), self.pose),
                 objects.time_since_measured,
+                objects.existence,
                 cut_ins.warning,
                 cut_ins.probability,
                 people.level * people.valid,
@@ -140,14 +143,17 @@ class Journal:
         road, intent = forecast.road, forecast.cut_ins.probabilities
         along, offset = road.to_lane(forecast.objects.position)
         from_left = intent[:, Intent.LEFT_KEEP] + intent[:, Intent.LEFT_CUT_IN] > 0.5
-        steady = road.measured[1:3].any() or swing(np.array(self._lateral_accelerations)) < STEADY_SWING
+        # Without lines, a slow turn sweeps the corridor over parked cars, which would then seem to have cut in.
+        steady = (norm(forecast.objects.velocity) > PARKED) & (
+            swing(np.array(self._lateral_accelerations)) < STEADY_SWING
+        )
         return Sightings(
             forecast.objects.id,
             np.full(len(along), self._clock, np.int64),
             along.astype(np.float32),
             np.maximum(offset - road.lines[1], road.lines[2] - offset).astype(np.float32),
             (np.where(from_left, 1, -1) * forecast.cut_ins.valid).astype(np.int8),
-            np.full(len(along), steady),
+            steady | road.measured[1:3].any(),
         )
 
     def _guesses(self, forecast: PublishedForecast) -> Guesses:

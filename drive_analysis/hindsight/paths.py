@@ -10,6 +10,7 @@ from roadcast_core.scene import Kind
 
 LEAST_AGE = 1.0  # s that a track has before its paths count
 FRESH = 0.3  # s; a track that has coasted for longer is itself a guess, and no truth
+SURE = 0.8  # existence probability; a likely ghost is no truth either
 MOVING_SPEED = 0.5  # m/s, then or on average since; what stands would flatter every method
 
 
@@ -26,7 +27,7 @@ class PathError:
 
 def path_errors(frames: Frames, rows: Rows, guesses: Guesses) -> list[PathError]:
     """For vehicles and for people, at each horizon that has samples."""
-    fresh = rows.time_since_measured <= FRESH
+    fresh = (rows.time_since_measured <= FRESH) & (rows.existence >= SURE)
     if not fresh.any():
         return []
     # Laying the tracks end to end on one time axis lets one interpolation serve them all.

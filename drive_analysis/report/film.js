@@ -50,6 +50,7 @@ function inWorld(frame, number) {
   const users = frame.id.map((id, i) => ({
     id,
     kind: frame.kind[i],
+    opacity: 0.2 + 0.08 * frame.existence[i],
     position: placed(frame.position[i]),
     heading: frame.heading[i] / 100 + yaw,
     size: frame.size[i].map((value) => value * unit),

@@ -51,7 +51,7 @@ def _whole(values: Floats, unit: float = UNIT) -> Any:
 
 
 def _frame(pose: Floats, forecast: PublishedForecast) -> dict[str, Any]:
-    """Lengths are in UNITs and in base_link; angles and probabilities are in hundredths."""
+    """Lengths are in UNITs and in base_link; angles and probabilities are in hundredths, existence in tenths."""
     objects, road, ego = forecast.objects, forecast.road, forecast.ego
     drawn = objects.probabilities[:, :SHOWN_MODES] >= LEAST_SHOWN_PROBABILITY
     rows, modes = np.nonzero(drawn)
@@ -67,6 +67,7 @@ def _frame(pose: Floats, forecast: PublishedForecast) -> dict[str, Any]:
         "driver": forecast.risk.object_ids[:1].tolist(),
         "id": objects.id.tolist(),
         "kind": objects.kind.tolist(),
+        "existence": _whole(objects.existence, 0.1),
         "position": _whole(objects.position),
         "heading": _whole(objects.heading, 0.01),
         "size": _whole(objects.size[:, :2]),

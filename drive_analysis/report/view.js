@@ -46,9 +46,18 @@ function drawView(canvas, frames, t, span, chosen) {
   pen.transform(toScreen.a, toScreen.b, toScreen.c, toScreen.d, toScreen.e, toScreen.f);
   drawGround(pen, pose, span, 1 / scale);
   drawRoad(pen, now, near, 1 / scale);
-  for (const user of users) drawForecast(pen, user, near(user.position), now.pose[2], 1 / scale);
-  for (const user of users) drawHappened(pen, user, frames, near, 1 / scale);
-  for (const user of users) drawBody(pen, user, near(user.position), toneOf(user));
+  const layers = [
+    (user) => drawForecast(pen, user, near(user.position), now.pose[2], 1 / scale),
+    (user) => drawHappened(pen, user, frames, near, 1 / scale),
+    (user) => drawBody(pen, user, near(user.position), toneOf(user)),
+  ];
+  for (const draw of layers) {
+    for (const user of users) {
+      pen.globalAlpha = user.opacity;
+      draw(user);
+    }
+  }
+  pen.globalAlpha = 1;
   const [front, rear, egoWidth] = now.body;
   const middle = [Math.cos(pose[2]), Math.sin(pose[2])].map((value) => (value * (front - rear)) / 2);
   drawBody(pen, { kind: 1, heading: pose[2], size: [front + rear, egoWidth] }, middle, colour("text"));

@@ -33,7 +33,7 @@ FAMILIES = {
 }
 RECORDED = ("recorded_cut_in", "recorded_lane_keeping")
 
-CANDIDATES = [Settings(look_ahead=ahead, margin=margin) for ahead, margin in product((1.5, 3.0, 5.0), (0.1, 0.5))]
+CANDIDATES = [Settings(look_ahead=ahead, margin=margin) for ahead, margin in product((2.0, 4.0), (0.1, 0.5))]
 COLLISION_COST, HARD_BRAKE_COST, NEEDLESS_BRAKE_COST = 10, 1, 1
 # What `roadcast simulate --tune` chose.
 TUNED = {

@@ -25,8 +25,10 @@ def run(args: argparse.Namespace) -> int:
     on_bags = args.recordings and not any(path.suffix.lower() in TABLE_SUFFIXES for path in args.recordings)
     if on_bags and args.model in TUNABLE:
         with needs_extra("train"):
-            from drive_analysis.tuning.sweep import tune
+            from drive_analysis.tuning.sweep import CONFIG_NAME, tune
         request = model_request(args)
+        if args.config and args.config.resolve() == (request.output / CONFIG_NAME).resolve():
+            raise RoadcastError(f"The result would overwrite {args.config}: choose another --output folder.")
         tune(args.model, request.recordings, request.parameters, request.output, args.alarms_per_hour)
     elif args.alarms_per_hour:
         raise RoadcastError(f"--alarms-per-hour needs bags, and one of the models {', '.join(TUNABLE)}.")

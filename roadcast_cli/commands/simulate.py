@@ -15,7 +15,7 @@ with needs_extra("train"):
     from drive_analysis.simulation.study import FAMILIES, RECORDED, TUNED, Study, tuning_costs
     from model_training.reporting import write_report
 
-TUNING_SHARE = 0.2  # as many scenes as this much of the study
+TUNING_SHARE = 0.15  # as many scenes as this much of the study
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -73,3 +73,10 @@ def test_an_empty_road_has_no_scores_and_no_forecasts_are_refused(forecasts):
     assert result.events == result.path_errors == []
     with pytest.raises(RoadcastError, match="no forecasts"):
         reviewed([])
+
+
+def test_a_parked_car_that_the_corridor_sweeps_over_has_not_cut_in(forecasts):
+    parked = [replace(f, objects=replace(f.objects, velocity=0 * f.objects.velocity)) for f in forecasts]
+    assert len(reviewed(parked).cut_ins.leads) == 0
+    with_lines = (replace(f, road=replace(f.road, measured=~f.road.measured)) for f in parked)
+    assert len(reviewed(with_lines).cut_ins.leads) == 1

@@ -49,5 +49,7 @@ def test_the_command_writes_a_config_that_loads_and_keeps_the_user_s_settings(ba
     tuned = flatten(load_parameters(tmp_path / "tuned.yaml"))
     assert (tuned["cut_in.false_alarms_per_hour"], tuned["ego.width"]) == (200, 2.1)
     assert "1 of 1" in capsys.readouterr().out
+    assert main(["evaluate", "cut_in", str(bag), *options, "--config", str(tmp_path / "tuned.yaml")]) == 1
+    assert "overwrite" in capsys.readouterr().err
     assert main(["evaluate", "vehicles", str(bag), *options]) == 1
     assert "cut_in, scene_risk, pedestrian_risk" in capsys.readouterr().err
