@@ -31,17 +31,21 @@ def forecast(scene: Scene, cut_ins: CutIns | None, trajectories: Trajectories | 
     """A stage that gave no answer is passed as None. That, or an unsound answer, gives a fallback and DEGRADED."""
     if not _scene_is_sound(scene):
         return _blank(scene)
-    usable_cut_ins = _usable_cut_ins(scene, cut_ins)
-    usable_trajectories = _usable_trajectories(scene, trajectories)
-    intact = all(
-        given is not None and given is usable
-        for given, usable in ((cut_ins, usable_cut_ins), (trajectories, usable_trajectories))
-    )
-    cut_ins, trajectories = combine(scene, usable_cut_ins, usable_trajectories)
+    cut_ins, trajectories, intact = _joined(scene, cut_ins, trajectories)
     if risks is None or not _risks_are_sound(scene, risks):
         risks, intact = floor_risks(scene, cut_ins, trajectories), False
     status = max(scene.status, Status.OK if intact else Status.DEGRADED)
     return Forecast(scene, status, cut_ins, trajectories, risks)
+
+
+def _joined(scene: Scene, cut_ins: CutIns | None, paths: Trajectories | None) -> tuple[CutIns, Trajectories, bool]:
+    """`combine` on what is usable, and whether that was everything."""
+    if cut_ins is None or paths is None:
+        return *combine(scene, _usable_cut_ins(scene, cut_ins), _usable_trajectories(scene, paths)), False
+    if len(scene.users) == len(cut_ins) == len(paths.paths) == 0:
+        return cut_ins, paths, True  # an idle node should cost next to nothing
+    usable = _usable_cut_ins(scene, cut_ins), _usable_trajectories(scene, paths)
+    return *combine(scene, *usable), usable[0] is cut_ins and usable[1] is paths
 
 
 def _bounded(*arrays: Floats) -> bool:
