@@ -10,7 +10,7 @@ from cutin_prediction.warning import NO_WARNING, threshold_for, threshold_share,
 from roadcast_core.arrays import Floats, Ints, Mask
 from roadcast_core.parameters import Parameters
 from roadcast_core.predictions import CutIns
-from roadcast_core.scene import Scene
+from roadcast_core.scene import Ego, Scene
 from roadcast_core.timebase import FRAME, NO_TIME
 from roadcast_core.track_memory import TrackMemory
 
@@ -37,28 +37,31 @@ class CutInPredictor:
         self._threshold = threshold_for(parameters.cut_in.false_alarms_per_hour, curve)
 
     def step(self, scene: Scene) -> CutIns:
-        elapsed = max(self._memory.elapsed(scene), FRAME)
-        remembered = self._memory.recall(scene)
         trusted = self._corridor.holds(scene)
+        cut_ins = CutIns.none(len(scene.users))
+        if not len(cut_ins):
+            self._memory.store(scene, np.zeros((0, len(UNKNOWN))))
+            return cut_ins
+        elapsed, remembered = max(self._memory.elapsed(scene), FRAME), self._memory.recall(scene)
         side = _sides(scene, remembered)
-        rows = np.flatnonzero(side)
-        memory = np.tile(UNKNOWN, (len(side), 1))
-        cut_ins = CutIns.none(len(side))
-        if len(rows):
-            state = np.where((remembered[rows, SIDE] == side[rows])[:, None], remembered[rows], UNKNOWN)
+        memory = np.where(((remembered[:, SIDE] == side) & (side != 0))[:, None], remembered, UNKNOWN)
+        if len(rows := np.flatnonzero(side)):
             seen = Neighbours.of(scene, rows, side[rows])
-            # What a swinging corridor shows is not the driver's habit.
-            habits = updated_habits(state[:, HABITS] * trusted, seen, elapsed)
-            probability, time = self._estimate(seen, habits)
-            sure = trusted & within_reach(seen)
-            probability = np.where(sure | (state[:, WARNING.start] > 0), probability, np.minimum(probability, UNSURE))
-            comes_ahead = seen.alongs[:, -1] + np.maximum(seen.speed - scene.ego.speed, 0) * time > -scene.ego.rear
-            threshold = self._threshold * threshold_share(seen)
-            warning = updated_warning(state[:, WARNING], probability, seen.gap, sure & comes_ahead, threshold, elapsed)
-            memory[rows] = np.column_stack([seen.side, warning, habits])
-            cut_ins = cut_ins.replaced(rows, self._published(seen, probability, time, warning[:, 0] > 0))
+            answers, memory[rows] = self._judge(seen, memory[rows], scene.ego, trusted, elapsed)
+            cut_ins = cut_ins.replaced(rows, answers)
         self._memory.store(scene, memory)
         return cut_ins
+
+    def _judge(self, seen: Neighbours, state: Floats, ego: Ego, trusted: bool, elapsed: float) -> tuple[CutIns, Floats]:
+        # What a swinging corridor shows is not the driver's habit.
+        habits = updated_habits(state[:, HABITS] * trusted, seen, elapsed)
+        probability, time = self._estimate(seen, habits)
+        sure = trusted & within_reach(seen)
+        probability = np.where(sure | (state[:, WARNING.start] > 0), probability, np.minimum(probability, UNSURE))
+        comes_ahead = seen.alongs[:, -1] + np.maximum(seen.speed - ego.speed, 0) * time > -ego.rear
+        threshold = self._threshold * threshold_share(seen)
+        warning = updated_warning(state[:, WARNING], probability, seen.gap, sure & comes_ahead, threshold, elapsed)
+        return _published(seen, probability, time, warning[:, 0] > 0), np.column_stack([seen.side, warning, habits])
 
     def _estimate(self, seen: Neighbours, habits: Floats) -> tuple[Floats, Floats]:
         if len(seen) <= self._max_learned:
@@ -69,13 +72,14 @@ class CutInPredictor:
             probability[nearest], time[nearest] = self._estimator(seen.take(nearest), habits[nearest])
         return probability, time
 
-    def _published(self, seen: Neighbours, probability: Floats, time: Floats, warning: Mask) -> CutIns:
-        across = seen.gap < 0
-        valid = warning | ~across
-        probability = np.where(across, 1, probability)
-        likely = warning | (probability > UNSURE)
-        time = np.where(valid & likely, np.where(across, 0, time), NO_TIME)
-        return CutIns(valid, classes(seen.side * valid, probability), warning, time)
+
+def _published(seen: Neighbours, probability: Floats, time: Floats, warning: Mask) -> CutIns:
+    across = seen.gap < 0
+    valid = warning | ~across
+    probability = np.where(across, 1, probability)
+    likely = warning | (probability > UNSURE)
+    time = np.where(valid & likely, np.where(across, 0, time), NO_TIME)
+    return CutIns(valid, classes(seen.side * valid, probability), warning, time)
 
 
 def _sides(scene: Scene, remembered: Floats) -> Ints:

@@ -28,7 +28,8 @@ def threshold_share(seen: Neighbours) -> Floats:
     """A late warning costs most where the ego is closing fast, so less evidence starts one there."""
     closing = np.maximum((seen.ego_alongs[:, -1] - seen.ego_alongs[:, -2]) / FRAME - seen.speed, 0)
     room = seen.alongs[:, -1] - BUMPERS
-    return np.interp((room > 0) * closing**2 / (2 * np.maximum(room, BUMPERS)), BRAKING, THRESHOLD_SHARES)
+    braking: Floats = (room > 0) * closing**2 / (2 * np.maximum(room, BUMPERS))
+    return np.interp(braking, BRAKING, THRESHOLD_SHARES)
 
 
 def updated_warning(

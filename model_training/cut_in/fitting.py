@@ -85,7 +85,7 @@ def fitted(start: Ensemble, lessons: Lessons, steps: int, learning_rate: float, 
 
 @torch.no_grad()
 def predicted(network: nn.Module, *inputs: Floats) -> Floats:
-    chunks = zip(*(torch.from_numpy(values).split(CHUNK) for values in inputs), strict=True)
+    chunks = zip(*(torch.split(torch.from_numpy(values), CHUNK) for values in inputs), strict=True)
     return np.concatenate([network.eval()(*chunk).numpy() for chunk in chunks])
 
 

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import torch
 from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
 from scipy.signal import savgol_filter
 from torch import nn
 
@@ -91,8 +93,8 @@ def recorded_windows(passages: Sequence[Passage], rng: np.random.Generator, *, c
     return Windows.stacked(parts)
 
 
-def _windows(values: Floats | Mask) -> Floats:
-    return sliding_window_view(values, HISTORY_SAMPLES, axis=-1)[..., ::STRIDE, :]  # type: ignore[return-value]
+def _windows(values: NDArray[Any]) -> NDArray[Any]:
+    return sliding_window_view(values, HISTORY_SAMPLES, axis=-1)[..., ::STRIDE, :]
 
 
 def fit_paper(network: PaperNetwork, windows: Windows, steps: int, rng: np.random.Generator) -> None:

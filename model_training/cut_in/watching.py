@@ -47,13 +47,14 @@ def _followed(drive: Drive, scenes: Iterable[Scene], side: int, line: float, gro
     t = (stamps - START_STAMP) / SECOND
     position = drive.position_at(t)[:, 0]
     relative = to_frame(position, drive.ego_at(t))
-    corridor, found, seen, trusted = CorridorTrust(), [], [], []
+    found: list[int] = []
+    corridor, seen, trusted = CorridorTrust(), [], []
     for frame, scene in enumerate(kept):
         holds = corridor.holds(scene)
         distance = norm(scene.users.position - relative[frame])
         if not distance.min(initial=np.inf) < VEHICLE_GATE:
             continue
-        row = distance.argmin(keepdims=True)
+        row = distance.argmin(0, keepdims=True)
         if found or scene.neighbour_side[row] == side:
             found.append(frame)
             seen.append(Neighbours.of(scene, row, np.array([side])))
@@ -92,7 +93,7 @@ def watched_scenes(scenes: Iterable[Scene], group: int) -> Examples | None:
 
 
 def _compact(parts: list[Neighbours]) -> Neighbours:
-    seen = Neighbours.stacked(parts)
-    return replace(
-        seen, **{name: column.astype(np.float32) for name, column in seen.columns().items() if column.ndim > 1}
+    columns = Neighbours.stacked(parts).columns()
+    return Neighbours(
+        **{name: cells.astype(np.float32) if cells.ndim > 1 else cells for name, cells in columns.items()}
     )
