@@ -21,12 +21,14 @@ from trajectory_prediction.pedestrians.features import LOOK_AHEAD, PERSON, TRAIT
 
 SEEN, AHEAD, STEP = 8, 12, 1 / eth_ucy.RATE
 STANDARD = Design(
+    width=64,
     modes=20, frames=SEEN, frame_time=STEP, frames_per_step=1, neighbour_step_time=2 * STEP,
     steps=AHEAD, step_time=STEP, scored_steps=AHEAD,
 )  # fmt: skip
 JITTERED_SHARE, MOST_JITTER = 0.4, 0.06  # of the training samples; m, one sigma
 
-TRAINING_STEPS = 800
+TRAINING_STEPS = 900
+SHORT = 1 / 3  # of those steps, for the designs that are only compared
 PUBLISHED = (  # as the papers' authors or later surveys report them; not measured here
     ("Social LSTM", "1.09/2.35", "0.79/1.76", "0.67/1.40", "0.47/1.00", "0.56/1.17", "0.72/1.54", ""),
     ("Social GAN", "1.13/2.21", "1.01/2.18", "0.60/1.28", "0.42/0.91", "0.52/1.11", "0.74/1.54", "0.58/1.18"),
@@ -39,10 +41,10 @@ def standard_table(data: Path, effort: float, seed: int) -> str:
     benchmark, scenes = Benchmark(list(eth_ucy.drives(data))), list(eth_ucy.TEST_SCENES)
     rows: list[Sequence[str]] = [(f"{name} (published)", *figures) for name, *figures in PUBLISHED]
     rows.append(["Constant velocity", *_cells(np.array([benchmark.constant_velocity(scene) for scene in scenes])), ""])
-    for choice in tqdm(COMPARED, "ETH/UCY", leave=False, disable=None):
-        design = STANDARD.varied(*choice)
-        errors = np.array([benchmark.learned(scene, design, effort, seed) for scene in scenes])
-        rows.append([design.title, *_cells(errors[:, 0]), _cells(errors[:, 1])[-1] if design.modes > 1 else ""])
+    runs = [(STANDARD.varied(*choice), SHORT, ", short") for choice in COMPARED]
+    for design, share, note in tqdm([*runs, (STANDARD, 1.0, "")], "ETH/UCY", leave=False, disable=None):
+        errors = np.array([benchmark.learned(scene, design, effort * share, seed) for scene in scenes])
+        rows.append([design.title + note, *_cells(errors[:, 0]), _cells(errors[:, 1])[-1] if design.modes > 1 else ""])
     return markdown_table(["ADE/FDE, m", *scenes, "Mean", "Best of 20, mean"], rows)
 
 

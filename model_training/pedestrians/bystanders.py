@@ -1,4 +1,4 @@
-"""Adds neighbours that the recorded person never saw, and so ignores.
+"""Adds neighbours that the recorded person never saw, and so ignores, and takes others' company away.
 
 VRU records one person at a time, and the other sets only slow cars that people give way to. Without these the network
 would take solitude for a kerb, and any passing vehicle for a reason to stop.
@@ -18,6 +18,7 @@ from trajectory_prediction.pedestrians.features import (
 )
 
 PEOPLE_CHANCE, VEHICLE_CHANCE = 0.2, 0.2
+SOLITUDE_CHANCE = 0.1
 FASTEST_VEHICLE = 20.0  # m/s
 PARKED_SHARE = 0.25
 
@@ -31,6 +32,7 @@ def add_bystanders(batch: Batch) -> None:
     kinds[lonely, people] = kinds[lenders, people] * (
         torch.rand(len(lenders), NEAREST_PEOPLE) < torch.rand(len(lenders), 1)
     )
+    kinds[torch.rand(BATCH) < SOLITUDE_CHANCE] = NOBODY
 
     times = torch.from_numpy(NEIGHBOUR_FRAMES - NEIGHBOUR_FRAMES[-1]) * Design.frame_time - LOOK_AHEAD
     for slot in range(NEAREST_PEOPLE, kinds.shape[1]):

@@ -26,8 +26,8 @@ This rebuilds the model and every figure below, and `roadcast evaluate pedestria
 | ETH/UCY | ETH Zurich; University of Cyprus | None stated | The scene Zara2 |
 
 None of the four states a licence: judge that before commercial use. Generated steady walkers, runners and cyclists
-make up 3% of training. Everything passes through the real tracker six times, at 10 to 30 Hz, from no noise to a
-production camera's. The held-out clips also guided a few choices of size and training length."""
+make up 15% of training, mostly under noise. Everything passes through the real tracker six times, at 10 to 30 Hz,
+from no noise to a production camera's. The held-out clips also guided the size, the mix and the training length."""
 
 
 DEPLOYED = """\
@@ -59,8 +59,9 @@ BENCHMARK = """\
 8 steps of 0.4 s in and 12 out, on every full window, without the tracker. These rows are not the deployed weights:
 each scene is predicted by a network trained on the other ETH/UCY files alone. The single path is the likeliest of 20,
 and the best of 20 is chosen for ADE and FDE separately. One seed. There is no validation split: the optimiser and the
-length of training were chosen from three runs of this table. Published rows are quoted, the single paths from
-EqMotion's comparison, and Trajectron++'s best of 20 from after the fix of its leak."""
+length of training were chosen from three runs of the last row. The rows marked short had a third of its training.
+Published rows are quoted, the single paths from EqMotion's comparison,
+and Trajectron++'s best of 20 from after the fix of its leak."""
 
 LIMITS = """\
 ## Limits

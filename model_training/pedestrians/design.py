@@ -31,7 +31,7 @@ class Design:
     steps: int = PATH_POINTS - 1
     step_time: float = PATH_STEP
     scored_steps: int = 6  # modes compete over these; every sample has them
-    width: int = 64
+    width: int = 96
 
     def varied(self, interaction: Interaction, loss: Loss) -> "Design":
         """Apollo's two losses go with a single path."""

@@ -18,10 +18,11 @@ from roadcast_core.arrays import Floats
 Batch = dict[str, Tensor]
 VECTORS = ("track", "velocity", "neighbour_tracks", "future")
 BATCH = 256
+CHUNK = 1024  # samples predicted at once
 LEARNING_RATE = 6e-3
 WARM_UP_STEPS = 30
 WEIGHT_DECAY = 0.05
-SCALE_SIGMA = 0.15  # of the logarithm of the factor by which a sample is enlarged
+SCALE_SIGMA = 0.1  # of the logarithm of the factor by which a sample is enlarged
 NEIGHBOUR_DROPOUT = 0.1
 
 
@@ -41,14 +42,14 @@ def fit(
     optimisers = _optimisers(network, rate)
     schedules = [LambdaLR(each, lambda step: min((step + 1) / WARM_UP_STEPS, 1 - step / steps)) for each in optimisers]
     network.train()
-    for rows in tqdm(draws.split(BATCH), "Training", leave=False, disable=None):
+    for rows in tqdm(draws.reshape(steps, BATCH), "Training", leave=False, disable=None):
         batch = {name: column[rows] for name, column in columns.items()}
         _vary(batch)
         if disturb:
             disturb(batch)
         future = batch.pop("future")
         network.zero_grad()
-        loss(network.mixture(**batch), future, network.design).backward()
+        loss(network.mixture(**batch), future, network.design).backward()  # type: ignore[no-untyped-call]
         torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0, foreach=True)
         for optimiser, schedule in zip(optimisers, schedules, strict=True):
             optimiser.step()
@@ -58,7 +59,8 @@ def fit(
 
 def _optimisers(network: SocialLstm, rate: float) -> list[torch.optim.Optimizer]:
     """Muon for the hidden layers' matrices, where it needs far fewer steps than Adam."""
-    hidden, rest = [], []
+    hidden: list[Tensor] = []
+    rest: list[Tensor] = []
     for weights in network.parameters():
         (hidden if weights.ndim == 2 and min(weights.shape) >= NEIGHBOUR_WIDTH else rest).append(weights)
     return [
@@ -80,7 +82,9 @@ def predict(network: SocialLstm, samples: Samples) -> list[Floats]:
     """Probabilities, points and spreads, as the exported model gives them."""
     with torch.no_grad():
         parts = [
-            network(**{name: torch.from_numpy(column[first : first + 1024]) for name, column in samples.inputs.items()})
-            for first in range(0, len(samples), 1024)
+            network(
+                **{name: torch.from_numpy(column[first : first + CHUNK]) for name, column in samples.inputs.items()}
+            )
+            for first in range(0, len(samples), CHUNK)
         ]
     return [torch.cat(output).numpy() for output in zip(*parts, strict=True)]

@@ -60,8 +60,10 @@ class SocialLstm(nn.Module):
         velocities, recent = into_frame(velocities, forward), into_frame(recent[:, None], forward)
 
         own = self._encode(into_frame(track, forward), velocities, recent, traits)
-        social = torch.zeros_like(own)
-        if design.interaction != "none":
+        if design.interaction == "none":
+            # Export drops unused inputs, and the stage feeds every model the same ones.
+            social = 0 * (own + neighbour_tracks[:, 0, 0, :1] + neighbour_kinds[:, :1])
+        else:
             around = into_frame(neighbour_tracks, forward)
             states = self.neighbours(around, neighbour_kinds, recent[:, 0])
             social = self.interaction(own, states, around[:, :, -1], neighbour_kinds)

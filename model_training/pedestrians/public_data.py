@@ -10,13 +10,12 @@ from tqdm import tqdm
 
 from drive_logs.datasets import citr, dut, eth_ucy, vru
 from drive_logs.drive import Drive
-from drive_logs.scripted import steady, straight_road
 from drive_logs.sensors import NOISY, SensorSetup
+from model_training.pedestrians import steady_movers
 from model_training.pedestrians.samples import Samples
 from model_training.pedestrians.staging import excerpt, staged
 from model_training.tracking import tracked
 from roadcast_core.arrays import Floats
-from roadcast_core.scene import Kind
 from roadcast_core.timebase import FRAME
 
 LONGEST_CLIP = 40.0  # s; longer recordings are cut up
@@ -47,7 +46,10 @@ class Source:
     rate: float  # Hz
     spacing: float  # m between clips on the stage
     stride: int  # frames between training samples
-    share: float  # of training
+    # VRU's clips were picked for their starts and stops. Where noise hides the first signs of one, the network falls
+    # back on how common they are, so VRU's share has to be small there or every walker is expected to slow down.
+    clean_share: float
+    noisy_share: float
 
     def clips(self, data: Path, held_out: bool) -> list[Drive]:
         clips = []
@@ -81,22 +83,15 @@ def _vru(group: str) -> Callable[[Path], Iterator[Drive]]:
     return lambda data: (drive for drive in vru.drives(data) if group in drive.name)
 
 
-def _steady_movers(_: Path) -> Iterator[Drive]:
-    """The recordings hold hardly a runner or a fast cyclist."""
-    for kind, slowest, fastest in ((Kind.PEDESTRIAN, 0.8, 6.0), (Kind.PEDESTRIAN, 0.8, 3.0), (Kind.BICYCLE, 3.0, 12.0)):
-        for speed in np.linspace(slowest, fastest, 64):
-            yield straight_road(10, 0, [steady(kind, 0, 0, speed)])
-
-
 # ETH/UCY is sampled only at its own 2.5 Hz instants: between them, interpolation would show the next one.
 SOURCES = (
-    Source("VRU pedestrians", _vru("pedestrians"), vru.held_out, 25.0, 10.0, 2, 0.46),
-    Source("VRU cyclists", _vru("cyclists"), vru.held_out, 12.5, 13.0, 6, 0.10),
-    Source("DUT", dut.drives, dut.held_out, dut.RATE, 40.0, 5, 0.23),
-    Source("CITR", citr.drives, citr.held_out, citr.RATE, 20.0, 10, 0.05),
-    Source("ETH/UCY", eth_ucy.drives, eth_ucy.held_out, 25.0, 26.0, 20, 0.13),
+    Source("VRU pedestrians", _vru("pedestrians"), vru.held_out, 25.0, 10.0, 2, 0.53, 0.12),
+    Source("VRU cyclists", _vru("cyclists"), vru.held_out, 12.5, 13.0, 6, 0.07, 0.09),
+    Source("DUT", dut.drives, dut.held_out, dut.RATE, 40.0, 5, 0.26, 0.22),
+    Source("CITR", citr.drives, citr.held_out, citr.RATE, 20.0, 10, 0.04, 0.08),
+    Source("ETH/UCY", eth_ucy.drives, eth_ucy.held_out, 25.0, 26.0, 20, 0.07, 0.20),
 )
-STEADY_MOVERS = Source("Steady movers", _steady_movers, lambda _: False, 25.0, 10.0, 5, 0.03)
+STEADY_MOVERS = Source("Steady movers", lambda _: steady_movers.drives(), lambda _: False, 25.0, 10.0, 5, 0.03, 0.29)
 
 VIEWINGS = {  # with their shares of training
     Viewing(): 0.40,
@@ -115,7 +110,8 @@ def training_set(data: Path, effort: float, rng: np.random.Generator) -> tuple[S
         clips = thinned(source.clips(data, held_out=False), effort)
         for viewing, share in VIEWINGS.items():
             parts.append(source.samples(clips, viewing, source.stride, rng))
-            weights.append(np.full(len(parts[-1]), source.share * share / max(len(parts[-1]), 1)))
+            of_source = source.noisy_share if viewing.noise else source.clean_share
+            weights.append(np.full(len(parts[-1]), of_source * share / max(len(parts[-1]), 1)))
     return Samples.stacked(parts), np.concatenate(weights)
 
 

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
-from torch.distributions import Categorical, MixtureSameFamily, MultivariateNormal
+from torch import Tensor
+from torch.distributions import Categorical, Distribution, MixtureSameFamily, MultivariateNormal
 
 from model_training.pedestrians.design import Design
-from model_training.pedestrians.fitting import predict
+from model_training.pedestrians.fitting import CHUNK, predict
 from model_training.pedestrians.network import SocialLstm
 from model_training.pedestrians.samples import Samples
 from model_training.reporting import Estimate, bootstrap, markdown_table
@@ -49,11 +50,16 @@ def scored(network: SocialLstm, samples: Samples) -> Scores:
     radii, errors = norm(np.linalg.solve(root, misses[..., None])[..., 0]), norm(misses)
     inside = radii[np.arange(len(truth)), errors.argmin(1)] ** 2 < ELLIPSE_90
 
-    modes = MultivariateNormal(torch.from_numpy(points), scale_tril=torch.from_numpy(root))
-    mixture = MixtureSameFamily(Categorical(torch.from_numpy(probabilities)), modes)
     torch.manual_seed(0)
-    denser = mixture.log_prob(mixture.sample((DRAWS,))) > mixture.log_prob(torch.from_numpy(truth))
-    return Scores(samples.clip, constant, errors, probabilities, inside, denser.float().mean(0).numpy())
+    chunks = (torch.split(torch.from_numpy(column), CHUNK) for column in (probabilities, points, root, truth))
+    region = torch.cat([_region(*chunk) for chunk in zip(*chunks, strict=True)]).numpy()
+    return Scores(samples.clip, constant, errors, probabilities, inside, region)
+
+
+def _region(probabilities: Tensor, points: Tensor, root: Tensor, truth: Tensor) -> Tensor:
+    mixture: Distribution = MixtureSameFamily(Categorical(probabilities), MultivariateNormal(points, scale_tril=root))
+    denser: Tensor = mixture.log_prob(mixture.sample((DRAWS,))) > mixture.log_prob(truth)
+    return denser.float().mean(0)
 
 
 def score_table(scores: Mapping[str, Scores]) -> str:

@@ -18,8 +18,8 @@ from model_training.reporting import write_report
 from model_training.request import Request
 from roadcast_core.arrays import Floats
 
-STEPS = 8000
-COMPARISON_STEPS = 1000
+STEPS = 7000
+COMPARISON_STEPS = 800
 COMPARED_ON = "DUT"
 
 

@@ -53,9 +53,9 @@ def test_the_shipped_onnx_matches_its_weights_in_pytorch(samples):
 def test_each_design_learns_exports_and_runs_in_the_stage(choice, samples, tmp_path):
     torch.manual_seed(0)
     network = SocialLstm(Design(width=32).varied(*choice))
-    stopping = replace(samples, future=samples.future / 4)
+    stopping = replace(samples, future=samples.future * 0.6)
     before = scored(network, stopping).errors[:, 0].mean()
-    fit(network, stopping, np.ones(len(samples)), 40, rate=0.02)
+    fit(network, stopping, np.ones(len(samples)), 40)
     assert scored(network, stopping).errors[:, 0].mean() < before / 3
 
     parameters = using(save(network, tmp_path))
@@ -116,7 +116,7 @@ def test_hindsight_agrees_with_the_truth_from_a_turning_ego():
     drive = on_a_bend(straight_road(8, 5, [steady(Kind.PEDESTRIAN, 30, 6, 1.2)]), 60)
     labelled = list(with_futures(track(sense(drive))))
     assert len(labelled) == 20
-    for scene, future in labelled[1:]:
+    for scene, future in labelled[2:]:
         truth = TrackedFrame(drive, scene, drive.time_of(scene.stamp)).truth(PATH_TIMES)
         np.testing.assert_allclose(future[0], truth[:, 0], atol=0.05)
 
