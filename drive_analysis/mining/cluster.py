@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+import dask.config
 from dask.system import CPU_COUNT
 from distributed import Client, LocalCluster
 
@@ -11,6 +12,12 @@ from roadcast_core.errors import RoadcastError
 
 CONNECT_TIMEOUT = 10  # s
 WORKER_TIMEOUT = 120  # s; an adaptive cluster may have to start its first one
+# Sampling that only feeds the dashboard, and would take the workers' cores.
+QUIET = {
+    "distributed.worker.profile.enabled": False,
+    "distributed.admin.tick.interval": "1s",
+    "distributed.admin.system-monitor.interval": "10s",
+}
 
 
 @contextmanager
@@ -30,6 +37,7 @@ def connected(scheduler: str | None, workers: int | None, jobs: int) -> Iterator
         return
     # Replay is Python code, so threads would only queue for the interpreter.
     with (
+        dask.config.set(QUIET),
         LocalCluster(
             n_workers=min(workers or CPU_COUNT, jobs),
             threads_per_worker=1,
