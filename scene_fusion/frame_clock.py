@@ -14,8 +14,12 @@ class FrameClock:
         self._wait = wait
         self._pending: list[Entry] = []
         self.next_frame = first_frame
+        # Kept between changes, because a CAN bus asks thousands of times a second and changes nothing.
+        self._deadline: int | None = None
+        self._deadline_known = False
 
     def add(self, entry: Entry) -> None:
+        self._deadline_known = False
         if len(self._pending) < MAX_PENDING:
             self._pending.append(entry)
         else:
@@ -23,6 +27,11 @@ class FrameClock:
 
     def deadline(self) -> int | None:
         """The arrival time at which the next frame closes; None while only another message can close it."""
+        if not self._deadline_known:
+            self._deadline, self._deadline_known = self._next_deadline(), True
+        return self._deadline
+
+    def _next_deadline(self) -> int | None:
         frame = self.next_frame
         heard = [(state.stamp, state) for state in self._inputs if state.stamp is not None]
         newest = max(stamp for stamp, _ in heard)
@@ -41,6 +50,7 @@ class FrameClock:
         """The next frame's stamp and its measurements, oldest first."""
         frame = self.next_frame
         self.next_frame += FRAME_NS
+        self._deadline_known = False
         taken = [entry for entry in self._pending if entry.stamp <= frame]
         self._pending = [entry for entry in self._pending if entry.stamp > frame]
         # DDS delivers equal stamps on different topics in any order; the result must not depend on it.

@@ -103,6 +103,8 @@ class SceneBuilder:
             self._lanes.add(entry.stamp, measurement, self._rig.mounting(state.name, measurement.frame), then)
             return
         boxes, source, mounting = self._rig.boxes(entry)
+        if mounting is not None and not len(boxes):
+            return
         back = Placement.planar(*then.seen_from(ego))
         if mounting is not None:
             sensor = back.after(mounting)

@@ -36,6 +36,7 @@ class Tracker:
         self._history = history.History()
         self._old_pose = (0.0, 0.0, 0.0)
         self._frames = 0
+        self._nobody = self._published(0)
 
     def predict(self, old_pose: tuple[float, float, float]) -> None:
         """Begin a frame. The last frame's base_link stands at `old_pose` in this one's."""
@@ -79,14 +80,15 @@ class Tracker:
     def road_users(self, patience: float) -> RoadUsers:
         """End the frame. `patience` is how long the slowest sensor may leave a track unmeasured."""
         self._frames += 1
-        if len(self._tracks):
-            self._retire(patience)
-            appearance.follow_motion(self._tracks)
-            if not self._tracks.sized.all():
-                shift = radar_offset.assume_near_face(self._tracks)
-                self._tracks.state[:, :2] += shift
-                self._tracks.moved[:] += shift
-            self._confirm()
+        if not len(self._tracks):
+            return self._nobody
+        self._retire(patience)
+        appearance.follow_motion(self._tracks)
+        if not self._tracks.sized.all():
+            shift = radar_offset.assume_near_face(self._tracks)
+            self._tracks.state[:, :2] += shift
+            self._tracks.moved[:] += shift
+        self._confirm()
         return self._published(patience)
 
     def _begin(self, seen: Observations, unmatched: Ints, slot: int, age: float, view: Viewpoint) -> Ints:
