@@ -19,6 +19,7 @@ import numpy as np
 PROJECT = Path(__file__).resolve().parents[1]
 ENVIRONMENT = Path(sys.prefix)
 WORKSPACE = ENVIRONMENT / "workspace"
+MADE_FOLDERS = {"__pycache__", "build", "dist", "install", "log", "out"}
 WHEEL_PYTHONS = {(3, 10), (3, 11), (3, 12), (3, 13)}
 
 PACKAGE_XML = """<?xml version="1.0"?>
@@ -79,15 +80,27 @@ def stand_in(definitions: Path) -> Path:
     return package
 
 
+def sources() -> Path:
+    """A copy of the checkout, since CMake refuses NumPy's headers in an environment that is inside the sources."""
+    copy = WORKSPACE / "src" / "roadcast"
+    shutil.rmtree(copy, ignore_errors=True)
+    # Copies keep their times, so only what has changed is rebuilt.
+    shutil.copytree(PROJECT, copy, ignore=lambda folder, names: [name for name in names if is_made(Path(folder, name))])
+    return copy
+
+
+def is_made(path: Path) -> bool:
+    return path.name[0] == "." or path.name in MADE_FOLDERS or (path / "pyvenv.cfg").exists()
+
+
 def build(prefixes: list[Path]) -> None:
     pip_install("colcon.txt")
     carried = sorted(path.parent for path in PROJECT.glob("roadcast_core/third_party/*/msg"))
     absent = [path for path in carried if not any((prefix / "share" / path.name).is_dir() for prefix in prefixes)]
     search = os.pathsep.join(map(str, prefixes))
     command = [sys.executable, "-m", "colcon", "build", "--merge-install", "--event-handlers", "console_direct-"]
-    command += ["--paths", str(PROJECT), *(str(stand_in(path)) for path in absent)]
+    command += ["--paths", str(sources()), *(str(stand_in(path)) for path in absent)]
     command += ["--cmake-args", "-Wno-dev", "-DBUILD_TESTING=OFF", f"-DPython3_EXECUTABLE={sys.executable}"]
-    WORKSPACE.mkdir(exist_ok=True)
     paths = {"AMENT_PREFIX_PATH": search, "CMAKE_PREFIX_PATH": search}
     print("Building the ROS 2 packages, which takes a few minutes the first time.", flush=True)
     subprocess.run(command, cwd=WORKSPACE, env=os.environ | paths, check=True)
