@@ -9,14 +9,18 @@ from risk_assessment.pedestrian_features import encounters
 from risk_assessment.scene_classifier import SceneClassifier, Verdict
 from roadcast_core.arrays import Floats, Ints, Mask
 from roadcast_core.combine import combine
-from roadcast_core.kinematic_floor import MIN_EXISTENCE, drivers, floor_levels, rated
+from roadcast_core.kinematic_floor import MIN_EXISTENCE, belief_ceiling, drivers, floor_levels, rated
 from roadcast_core.parameters import Parameters
-from roadcast_core.predictions import CutIns, Level, Risks, SceneRisk, Trajectories
+from roadcast_core.predictions import CutIns, Level, PedestrianRisks, Risks, SceneRisk, Trajectories
 from roadcast_core.scene import Scene
-from roadcast_core.swept_path import NEVER, STANDING_SPEED, approach
+from roadcast_core.swept_path import NEVER, approach
 from roadcast_core.track_memory import TrackMemory
 
 SHARED_BLAME = 0.5  # a road user with this much of the worst one's odds shares the learned level
+_NOBODY = Risks(
+    SceneRisk(Level.LOW, np.array([1, 0, 0], np.float32), np.zeros(0, np.uint32)),
+    PedestrianRisks(np.zeros(0, bool), np.zeros(0, np.uint8), np.zeros(0, np.float32)),
+)
 
 
 class RiskAssessor:
@@ -30,6 +34,8 @@ class RiskAssessor:
         self._scene_risk, self._pedestrian_risk = parameters.scene_risk, parameters.pedestrian_risk
 
     def step(self, scene: Scene, cut_ins: CutIns | None, trajectories: Trajectories | None) -> Risks:
+        if not len(scene.users):
+            return _NOBODY
         cut_ins, trajectories = combine(scene, cut_ins, trajectories)
         levels, times = floor_levels(scene, cut_ins, trajectories)
         intrusion = cut_in_intrusion(cut_ins)
@@ -38,8 +44,7 @@ class RiskAssessor:
         if len(rows):
             met = encounters(scene, trajectories.paths, rows)
             learned = self._people.levels(met.features, self._pedestrian_risk.sensitivity)
-            ceiling = Level.MEDIUM if abs(scene.ego.speed) < STANDING_SPEED else Level.HIGH
-            levels[rows] = np.maximum(levels[rows], np.minimum(learned, int(ceiling)))
+            levels[rows] = np.maximum(levels[rows], np.minimum(learned, belief_ceiling(scene)[rows]))
             times[rows] = np.where((times[rows] < NEVER) | (learned == Level.LOW), times[rows], met.time)
             intrusion[rows] = met.probability
 

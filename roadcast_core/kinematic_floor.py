@@ -4,12 +4,14 @@ import numpy as np
 
 from roadcast_core.arrays import Floats, Ints
 from roadcast_core.predictions import CutIns, Level, PedestrianRisks, Risks, SceneRisk, Trajectories
+from roadcast_core.radar_echoes import echo_ceiling
 from roadcast_core.scene import Scene
 from roadcast_core.swept_path import NEVER, ROLLING_SPEED, STANDING_SPEED, TINY, Approach, approach
-from roadcast_core.timebase import FRAME, HISTORY_SAMPLES, NO_TIME, PATH_TIMES
+from roadcast_core.timebase import NO_TIME, PATH_TIMES
 
 MAX_NAMED = 5  # road users in `SceneRisk.object_ids`
 MIN_EXISTENCE = 0.6  # a sure detection's second sighting passes it
+SURE_EXISTENCE = 0.75  # and its third this, which a detector's weak false boxes seldom reach
 DELAY = 0.3  # s from a level to the brakes biting
 
 # Each pair is (MEDIUM, HIGH).
@@ -22,14 +24,10 @@ ENTERING_TIME = 2.0  # s; sideways motion is not trusted for longer
 ONCOMING_SPEED = 2.0  # m/s
 GRAZE = 0.4  # m of overlap that a vehicle needs, since widths and offsets are that uncertain
 STEER_SLOPE = 0.15  # sideways over forward speed; a radar that shows more is following its echo, not the vehicle
-ECHO_FRAMES = 12  # for which a radar alone must see a standing or oncoming object squarely in our path
-ECHO_OFFSET = 0.9  # m from the path's centre
-ECHO_RANGE = 70.0  # m; a vehicle is seen from further, while signs and drains turn up late
-ECHO_SPEED = 13.0  # m/s of closing, above which an echo that turned up late must stay for the whole window
 TURNING = 0.1  # rad/s; in a sharper turn, echoes slide along kerbs and barriers
 TURNING_FRAMES = 25
-ECHO_SILENCE = 0.25  # s; a sign leaves the radar's beam as we near it, and a vehicle does not
 PERSON_MARGIN = 0.2  # m; passing a person closer counts as hitting them
+STRIDING = 0.9  # m/s towards our path; a camera's noise makes people on the pavement seem to move a little slower
 PERSON_NEAR = 1.0  # m from the ego's body, inside which a person is at least MEDIUM
 
 
@@ -43,8 +41,7 @@ def floor_risks(scene: Scene, cut_ins: CutIns, trajectories: Trajectories) -> Ri
 
 def floor_levels(scene: Scene, cut_ins: CutIns, trajectories: Trajectories) -> tuple[Ints, Floats]:
     """Each road user's level and time to collision, which is NEVER off a collision course."""
-    users, near = scene.users, approach(scene)
-    person, own = users.is_vulnerable, near.path.speed
+    near, person = approach(scene), scene.users.is_vulnerable
     turning = bool(np.abs(scene.ego.yaw_rates[-TURNING_FRAMES:]).max() > TURNING)
     enters, leaves = _in_path(scene, near, 0 if turning else STEER_SLOPE)
     for row in np.flatnonzero(cut_ins.warning):
@@ -52,34 +49,41 @@ def floor_levels(scene: Scene, cut_ins: CutIns, trajectories: Trajectories) -> t
         inside = np.abs(lateral) < near.reach[row] - GRAZE
         if inside.any():
             enters[row], leaves[row] = min(enters[row], PATH_TIMES[inside.argmax()]), NEVER
+
+    ceiling = belief_ceiling(scene)
+    doubted = near.unconfirmed | (near.radar_only & (near.speed < (ROLLING_SPEED if turning else -ONCOMING_SPEED)))
+    if len(rows := np.flatnonzero(doubted)):
+        ceiling[rows] = np.minimum(ceiling[rows], echo_ceiling(scene, rows) * (enters[rows] == 0))
+    # On a bend that we have not reached, traffic in its own lane seems to head for us.
+    approaching = ~person & (enters > 0) & (-near.speed > np.maximum(np.abs(near.lateral_speed), ONCOMING_SPEED))
+    ceiling[approaching & (ceiling == Level.HIGH)] = Level.MEDIUM
+
     times = np.maximum(enters, near.arrival)
     # Braking is no answer to what comes from behind, so that raises no level.
-    counts = near.solid & (near.gap > -near.passing / 2)
-    exists = users.existence >= MIN_EXISTENCE
-    counts &= exists
-    doubted = counts & (
-        near.unconfirmed | (near.radar_only & (near.speed < (ROLLING_SPEED if turning else -ONCOMING_SPEED)))
-    )
-    ceiling = np.where(doubted, Level.LOW, Level.HIGH)
-    if len(rows := np.flatnonzero(doubted & (enters == 0))):
-        ceiling[rows] = _echo_ceiling(scene, near, rows)
-    counts &= ceiling > Level.LOW
-    times = np.where(counts & (times < np.minimum(leaves, near.departure)), np.minimum(times, NEVER), NEVER)
-
+    collides = (times < np.minimum(leaves, near.departure)) & (near.gap > -near.passing / 2) & (ceiling > Level.LOW)
+    times = np.where(collides, np.minimum(times, NEVER), NEVER)
     head_on = (near.speed < -ONCOMING_SPEED) | (np.abs(near.lateral_speed) > np.abs(near.speed) + ONCOMING_SPEED)
     in_the_way = (times < NEVER) & (near.gap > 0) & (enters < ENTERING_TIME) & ~head_on
     needed = np.where(in_the_way, near.required_deceleration(DELAY), 0)
-    levels = np.zeros(len(users), np.uint8)
+    levels = np.zeros(len(times), np.uint8)
     for step in range(2):
         limit = np.where(person, PERSON_TIME[step], np.where(head_on, HEAD_ON_TIME[step], COLLISION_TIME[step]))
-        levels += ((times < limit) | (needed > DECELERATION[step])) & (ceiling > step)
+        levels += (times < limit) | (needed > DECELERATION[step])
 
     beside = np.maximum(np.maximum(near.gap, -near.gap - near.passing), np.abs(near.lateral) - near.reach)
-    levels[person & exists & (beside < PERSON_NEAR) & (levels == Level.LOW)] = Level.MEDIUM
-    if own < STANDING_SPEED:
-        harmless = person | (np.abs(near.speed) + np.abs(near.lateral_speed) < ONCOMING_SPEED)
-        levels[harmless & (levels == Level.HIGH)] = Level.MEDIUM
-    return levels, times
+    return np.minimum(np.maximum(levels, person & (beside < PERSON_NEAR)), ceiling), times
+
+
+def belief_ceiling(scene: Scene) -> Ints:
+    """The highest level that each road user may have, by how sure we are of it and whether it can be run into."""
+    near, users = approach(scene), scene.users
+    sure = (users.existence >= SURE_EXISTENCE) | near.radar_only
+    dawdling = near.lateral_speed * np.sign(-near.lateral) < STRIDING
+    sure &= ~(users.is_vulnerable & dawdling & (np.abs(near.lateral) - near.reach > PERSON_NEAR))
+    if near.path.speed < STANDING_SPEED:
+        sure &= ~users.is_vulnerable & (np.abs(near.speed) + np.abs(near.lateral_speed) >= ONCOMING_SPEED)
+    ceiling: Ints = (near.solid & (users.existence >= MIN_EXISTENCE)) * (sure + np.uint8(1))
+    return ceiling
 
 
 def drivers(scene: Scene, level: Level, levels: Ints, rank: Floats) -> Ints:
@@ -109,23 +113,3 @@ def _in_path(scene: Scene, near: Approach, radar_slope: float) -> tuple[Floats, 
     towards = np.where(near.lateral_speed < 0, near.lateral, -near.lateral)
     drift = np.maximum(drift, TINY)
     return np.maximum((towards - reach) / drift, 0), (towards + reach) / np.where(person, speed + TINY, drift)
-
-
-def _echo_ceiling(scene: Scene, near: Approach, rows: Ints) -> Ints:
-    """Tells a vehicle in our lane from roadside and overhead echoes, as far as a radar without elevation can.
-
-    A vehicle stays squarely in the path, is seen early, and has no traffic driving on beyond it.
-    """
-    samples = scene.users.samples[rows]
-    _, lateral = near.path.locate(scene.users.positions[rows])
-    real = np.arange(HISTORY_SAMPLES, 0, -1) <= samples[:, None]
-    astray = (np.abs(lateral) > ECHO_OFFSET) & real
-    traffic = (near.speed > ROLLING_SPEED) & (np.abs(near.lateral) < near.reach)
-    likely = ~astray[:, -ECHO_FRAMES:].any(1) & (samples >= ECHO_FRAMES)
-    likely &= scene.users.time_since_measured[rows] < ECHO_SILENCE
-    likely &= near.gap[rows] > near.gap[traffic].max(initial=-np.inf)
-    closing = near.path.speed - near.speed[rows]
-    first_gap = near.gap[rows] + closing * FRAME * samples
-    early = ~astray.any(1) & ((samples == HISTORY_SAMPLES) | (first_gap > ECHO_RANGE))
-    ceiling: Ints = likely * np.where(early | (closing < ECHO_SPEED), Level.HIGH, Level.MEDIUM)
-    return ceiling

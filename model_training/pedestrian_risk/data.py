@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 from tqdm import tqdm
@@ -9,6 +10,7 @@ from tqdm import tqdm
 from drive_logs.sensors import NOISY, sense
 from model_training.futures import with_futures
 from model_training.pedestrian_risk.staging import staged
+from model_training.recordings import prepared
 from model_training.request import Request
 from risk_assessment.pedestrian_features import LATER, encounters
 from roadcast_core.arrays import Floats, Ints, Table
@@ -42,14 +44,14 @@ def load(request: Request) -> tuple[Samples, Samples]:
     if not request.recordings:
         count = max(round(DRIVES * request.effort), 4)
         return _public(request, count, held_out=False), _public(request, count // 2, held_out=True)
-    parameters = request.parameters
-    samples = _joined(
-        replace(found, group=(found.group << 16) + number)
-        for number, path in enumerate(request.recordings)
-        for found in observe(track(read_arrivals(path, parameters), parameters), parameters)
-    )
+    samples = _joined(part for bag in prepared(from_bag, request.recordings, request) for part in bag)
     tested = np.unique(samples.group, return_inverse=True)[1] % 5 == 4
     return samples.take(~tested), samples.take(tested)
+
+
+def from_bag(path: Path, number: int, parameters: Parameters) -> list[Samples]:
+    parts = observe(track(read_arrivals(path, parameters), parameters), parameters)
+    return [replace(part, group=(part.group << 16) + number) for part in parts]
 
 
 def observe(scenes: Iterable[Scene], parameters: Parameters) -> Iterator[Samples]:

@@ -1,6 +1,6 @@
 """The rows that scene risk is trained and judged on, from the 100-Car study or from a user's bags."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -10,6 +10,7 @@ from tqdm import tqdm
 
 from drive_logs.datasets import hundred_car
 from drive_logs.drive import START_STAMP
+from model_training.recordings import prepared
 from model_training.request import Request
 from model_training.scene_risk.automation import manual_arrivals
 from model_training.scene_risk.frames import Frames, observe
@@ -83,8 +84,7 @@ class Rows:
 
 def load(request: Request) -> Rows:
     if request.recordings:
-        pieces = (from_bag(path, number, request.parameters) for number, path in enumerate(request.recordings))
-        return Rows.joined([piece for bag in pieces for piece in bag])
+        return Rows.joined([piece for bag in prepared(from_bag, request.recordings, request) for piece in bag])
     parameters = Parameters(cut_in=request.parameters.cut_in)
     rows = []
     for event in tqdm(list(hundred_car.events(request.data)), "tracking", unit="event", disable=None):
@@ -106,12 +106,15 @@ def from_event(event: hundred_car.Event, frames: Frames) -> Piece:
     return replace(frames, acceleration=acceleration), found, np.full(len(t), event.vehicle)
 
 
-def from_bag(path: Path, number: int, parameters: Parameters) -> Iterator[Piece]:
+def from_bag(path: Path, number: int, parameters: Parameters) -> list[Piece]:
     frames = observe(track(manual_arrivals(path, parameters), parameters), parameters)
     if frames is None:
-        return
+        return []
+    pieces = []
     minute = (np.abs(frames.stamp - frames.stamp[0]) // round(BLOCK * SECOND) << 16) + number
     for rows in np.split(np.arange(len(frames)), np.flatnonzero(np.diff(frames.epoch)) + 1):
         piece = frames.take(rows)
         t, braking = (piece.stamp - piece.stamp[0]) / SECOND, -piece.acceleration[:, 0] * (piece.speed > 0)
-        yield piece, reactions(piece, t, braking, hard_onsets(t, braking * piece.fresh), piece.fresh), minute[rows]
+        found = reactions(piece, t, braking, hard_onsets(t, braking * piece.fresh), piece.fresh)
+        pieces.append((piece, found, minute[rows]))
+    return pieces

@@ -25,9 +25,10 @@ from roadcast_core.predictions import Level
 FALSE_ALARMS = (0.10, 0.016)  # shares of ordinary stretches in which MEDIUM or more, and HIGH, may come on
 MAX_VOCABULARY = 512
 MIN_GROUPS = 4  # that a substructure must occur in, to become a feature
-STEPS, BATCH, CONFLICT_BATCH = 600, 320, 48
+STEPS, BATCH, CONFLICT_BATCH = 600, 320, 32
 LEARNING_RATE, WEIGHT_DECAY = 1e-2, 0.1
-KERNEL_DECAY = 10.0
+KERNEL_DECAY = 30.0
+OUTPUT_WEIGHTS = (0.5, 1.0, 0.2, 0.2)
 NOISE = 0.3  # of each attribute's standard deviation
 TRAINED_NODES = 3  # the first scored ones; the rest almost never decide
 HELPER_BRAKING = (2.0, 2.5)  # m/s^2 within 2 s and 3 s: ordinary braking is plentiful and has the same causes
@@ -129,7 +130,7 @@ def _thresholds(rows: Rows, log_odds: Floats) -> Floats:
 def _fit(network: SceneRiskNetwork, inputs: tuple[Tensor, ...], rows: Rows, recipe: Recipe, noise: Tensor) -> None:
     labels, rng = rows.reactions, np.random.default_rng(recipe.seed)
     targets = torch.tensor(np.c_[labels.level[:, None] >= RAISED, labels.braking_ahead > HELPER_BRAKING]).float()
-    sees = torch.tensor(rows.fold != np.arange(MEMBERS)[:, None])[..., None]
+    sees = torch.tensor(rows.fold != np.arange(MEMBERS)[:, None])[..., None] * torch.tensor(OUTPUT_WEIGHTS)
     teaches, high = labels.teaches & inputs[2].any(1).numpy(), labels.level == Level.HIGH
     conflicts, others = np.flatnonzero(teaches & high), np.flatnonzero(teaches & ~high)
     groups = [
@@ -144,7 +145,7 @@ def _fit(network: SceneRiskNetwork, inputs: tuple[Tensor, ...], rows: Rows, reci
         features, attributes, scored = (part[batch] for part in inputs)
         log_odds = pooled(network.nodes(features, attributes + noise * torch.randn_like(attributes), scored))
         wanted = targets[batch].expand_as(log_odds)
-        loss = torch.nn.functional.binary_cross_entropy_with_logits(log_odds, wanted, sees[:, batch].float())
+        loss = torch.nn.functional.binary_cross_entropy_with_logits(log_odds, wanted, sees[:, batch])
         optimiser.zero_grad()
         loss.backward()  # type: ignore[no-untyped-call]
         optimiser.step()

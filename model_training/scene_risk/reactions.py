@@ -55,7 +55,8 @@ def reactions(frames: Frames, t: Floats, braking: Floats, conflicts: Floats, ord
         if (ordinary[rows] & (until[rows] > QUIET)).all() and frames.speed[rows].mean() > MOVING_SPEED:
             stretch[rows] = first
     for number, onset in enumerate(conflicts):
-        inside = (t > onset - WARNING - STRETCH + STEP) & (t <= onset - WARNING + STEP / 2)
+        late = np.arange(len(t)) - np.searchsorted(t, onset - WARNING - 1e-6)
+        inside = (late > -length) & (late <= 0)
         stretch[inside], conflict[inside] = len(t) + number, True
     return Reactions(
         level=level,

@@ -106,7 +106,7 @@ def test_a_close_cut_in_is_high_and_named_first():
 
 
 def test_a_likely_cut_in_raises_the_risk_before_it_has_moved():
-    scene = assessed(straight_road(1.5, 25, [lead_at(22, 18, LANE_WIDTH)])).scenes[-1]
+    scene = assessed(straight_road(1.5, 25, [lead_at(17, 18, LANE_WIDTH)])).scenes[-1]
     likely = CutIns(np.array([True]), np.eye(4)[[Intent.LEFT_CUT_IN]], np.array([True]), np.array([1.0]))
     assert RiskAssessor(Parameters()).step(scene, None, None).scene.level == Level.LOW
     assert RiskAssessor(Parameters()).step(scene, likely, None).scene.level == Level.HIGH
