@@ -239,7 +239,7 @@
     # map.origin: []
 
     # False warnings per hour of one neighbour's time; more gives earlier ones. (1 to 200 1/h)
-    cut_in.false_alarms_per_hour: 14.0
+    cut_in.false_alarms_per_hour: 12.0
     # Where the faster lanes are: right in left-hand traffic. (left or right)
     cut_in.overtaking_side: "left"
     # Our Residual BiLSTM, or the paper's on its eight features, which is slower and warns later. (residual_bilstm or paper)

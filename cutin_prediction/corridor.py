@@ -10,6 +10,7 @@ from roadcast_core.timebase import SECOND
 STEADY_SWING = 0.25  # m/s^2; lane keeping stays below it, and a lane change of up to 8 s goes above
 SETTLING = 2.0  # s of steady steering after which the corridor is trusted again
 CORRIDOR_REACH, LINES_REACH = 50.0, 100.0  # m; further off, the lane is known no better than a lane change is wide
+PARKED = 1.0  # m/s; in a slow turn, the corridor sweeps over whatever stands
 BLOCK = 12  # frames averaged, so that noise in the yaw rate does not count as steering
 
 
@@ -23,9 +24,9 @@ def corridor_swing(scene: Scene) -> float:
     return 0.0 if scene.road.measured[1:3].any() else swing(scene.ego.speeds * scene.ego.yaw_rates)
 
 
-def within_reach(seen: Neighbours) -> Mask:
-    reached: Mask = np.abs(seen.alongs[:, -1]) < np.where(seen.measured, LINES_REACH, CORRIDOR_REACH)
-    return reached
+def can_be_judged(seen: Neighbours) -> Mask:
+    distance = np.abs(seen.alongs[:, -1])
+    return np.where(seen.measured, distance < LINES_REACH, (distance < CORRIDOR_REACH) & (seen.speed > PARKED))
 
 
 class CorridorTrust:

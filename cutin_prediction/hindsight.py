@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cutin_prediction.corridor import STEADY_SWING, corridor_swing
+from cutin_prediction.corridor import PARKED, STEADY_SWING, corridor_swing
 from roadcast_core.arrays import Floats, Ints, Mask, Table
+from roadcast_core.geometry import norm
 from roadcast_core.scene import Scene
 from roadcast_core.timebase import SECOND
 
@@ -29,7 +30,7 @@ class Sightings(Table):
     along: Floats  # m ahead
     gap: Floats  # m from its centre to the nearer line of the ego's lane; negative inside
     side: Ints  # int8, as `Scene.neighbour_side`
-    steady: Mask  # the lane is measured, or the ego's steering keeps the corridor still
+    steady: Mask  # the lane is measured, or it moves and the ego's steering keeps the corridor still
 
     @classmethod
     def of(cls, scene: Scene) -> "Sightings":
@@ -42,7 +43,8 @@ class Sightings(Table):
             along.astype(np.float32),
             np.maximum(offset - left, right - offset).astype(np.float32),
             scene.neighbour_side.astype(np.int8),
-            np.full(len(along), corridor_swing(scene) < STEADY_SWING),
+            (corridor_swing(scene) < STEADY_SWING)
+            & (scene.road.measured[1:3].any() | (norm(scene.users.velocity) > PARKED)),
         )
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cutin_prediction.corridor import CorridorTrust, within_reach
+from cutin_prediction.corridor import CorridorTrust, can_be_judged
 from cutin_prediction.estimators import estimator_for, extrapolated
 from cutin_prediction.features import NO_HABITS, updated_habits
 from cutin_prediction.neighbours import Neighbours, classes
@@ -56,11 +56,13 @@ class CutInPredictor:
         # What a swinging corridor shows is not the driver's habit.
         habits = updated_habits(state[:, HABITS] * trusted, seen, elapsed)
         probability, time = self._estimate(seen, habits)
-        sure = trusted & within_reach(seen)
+        sure = trusted & can_be_judged(seen)
         probability = np.where(sure | (state[:, WARNING.start] > 0), probability, np.minimum(probability, UNSURE))
         comes_ahead = seen.alongs[:, -1] + np.maximum(seen.speed - ego.speed, 0) * time > -ego.rear
         threshold = self._threshold * threshold_share(seen)
-        warning = updated_warning(state[:, WARNING], probability, seen.gap, sure & comes_ahead, threshold, elapsed)
+        warning = updated_warning(
+            state[:, WARNING], probability, seen.gap, seen.closing, sure & comes_ahead, threshold, elapsed
+        )
         return _published(seen, probability, time, warning[:, 0] > 0), np.column_stack([seen.side, warning, habits])
 
     def _estimate(self, seen: Neighbours, habits: Floats) -> tuple[Floats, Floats]:

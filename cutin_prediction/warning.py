@@ -8,8 +8,9 @@ from cutin_prediction.neighbours import Neighbours
 from roadcast_core.arrays import Floats, Mask
 from roadcast_core.timebase import FRAME
 
-OFF_RATIO = 0.25  # of the threshold; drivers often pause on the way to the line
-OFF_DELAY = 0.5  # s for which the probability must stay below that
+OFF_RATIO = 0.17  # of the threshold; drivers often pause on the way to the line
+RETREAT = 0.25  # m/s away from the line
+OFF_DELAY = 0.3  # s for which the probability must stay that low, or the vehicle retreat
 ARRIVED_DEPTH = 0.9  # m past the line: about half a car's width, so all of it is in our lane
 LONGEST_ARRIVAL = 2.0  # s past the line, after which it counts as a vehicle of our lane wherever it is
 BUMPERS = 6.0  # m from base_link to the centre of a car that touches our front
@@ -33,13 +34,20 @@ def threshold_share(seen: Neighbours) -> Floats:
 
 
 def updated_warning(
-    state: Floats, probability: Floats, gap: Floats, may_start: Mask, threshold: Floats | float, elapsed: Floats | float
+    state: Floats,
+    probability: Floats,
+    gap: Floats,
+    closing: Floats,
+    may_start: Mask,
+    threshold: Floats | float,
+    elapsed: Floats | float,
 ) -> Floats:
     """The next state of each vehicle, along the last axis. Its first value is the warning."""
     on, unlikely_for, across_for = np.moveaxis(state, -1, 0)
     across = gap < 0
     across_for = across * (across_for + elapsed)
-    unlikely_for = (~across & (probability < OFF_RATIO * threshold)) * (unlikely_for + elapsed)
+    unlikely = (probability < OFF_RATIO * threshold) | (closing < -RETREAT)
+    unlikely_for = (~across & unlikely) * (unlikely_for + elapsed)
     starts = may_start & ~across & (probability >= threshold)
     lasts = (on > 0) & (unlikely_for < OFF_DELAY) & (gap > -ARRIVED_DEPTH) & (across_for < LONGEST_ARRIVAL)
     return np.stack(np.broadcast_arrays(starts | lasts, unlikely_for, across_for), -1)

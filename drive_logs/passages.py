@@ -71,7 +71,13 @@ def unbroken_runs(vehicle: Floats, frame: Floats) -> list[slice]:
 
 
 def escorted(
-    passage: Passage, rng: np.random.Generator, *, both_sides: bool = False, before: float = 0.0, after: float = 0.0
+    passage: Passage,
+    rng: np.random.Generator,
+    *,
+    both_sides: bool = False,
+    before: float = 0.0,
+    after: float = 0.0,
+    shortest: float = SHORTEST_STAY,
 ) -> Iterator[Drive]:
     """A drive for each stay in a lane and the seconds `before` and `after` it, from one lane beside it or from each.
 
@@ -86,7 +92,7 @@ def escorted(
     lines = tuple(pairs(reach, y) for y in passage.lines)
     for number, (stay, lane) in enumerate(passage.stays()):
         beside = [other for other in (lane - 1, lane + 1) if 0 <= other < len(passage.centres)]
-        if (stay.stop - stay.start) * passage.step < SHORTEST_STAY:
+        if (stay.stop - stay.start) * passage.step < shortest:
             continue
         frames = slice(max(stay.start - round(before / passage.step), 0), stay.stop + round(after / passage.step))
         present = ~np.isnan(everyone[frames, :, 0]).all(0)

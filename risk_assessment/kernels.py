@@ -99,4 +99,5 @@ def _scrambled(values: Keys) -> Keys:
     """A one-to-one hash that keeps ABSENT."""
     mixed = values * _ODD
     mixed = (mixed ^ mixed >> _HALF) * _ODDER
-    return mixed ^ mixed >> _HALF
+    scrambled: Keys = mixed ^ mixed >> _HALF
+    return scrambled

@@ -33,9 +33,8 @@ class SceneClassifier:
         self._graph, self._kernel = GRAPHS[settings["graph"]], KERNELS[settings["kernel"]]
         self._vocabulary = np.array(settings["vocabulary"], np.uint64)
         self.thresholds: Floats = np.array(settings["thresholds"])  # log odds at which MEDIUM and HIGH come on
-        self.radar_trust: Floats = np.array(
-            settings.get("radar_trust", [1, 1])
-        )  # how often each came true when the floor gave it
+        # How often each came true when the floor gave it and the classifier did not.
+        self.radar_trust: Floats = np.array(settings["radar_trust"])
         nothing = np.zeros(NODES, np.int64)
         attributes = np.zeros((NODES, len(ATTRIBUTES)), np.float32)
         self._run(SceneGraph(nothing[:0], nothing, np.zeros((NODES, NODES), bool), attributes, nothing > 0))

@@ -78,7 +78,7 @@ def belief_ceiling(scene: Scene) -> Ints:
     """The highest level that each road user may have, by how sure we are of it and whether it can be run into."""
     near, users = approach(scene), scene.users
     sure = (users.existence >= SURE_EXISTENCE) | near.radar_only
-    dawdling = near.lateral_speed * np.sign(-near.lateral) < STRIDING
+    dawdling = near.lateral_speed * np.sign(-near.lateral) < np.maximum(STRIDING, 2 * near.lateral_speed_sigma)
     sure &= ~(users.is_vulnerable & dawdling & (np.abs(near.lateral) - near.reach > PERSON_NEAR))
     if near.path.speed < STANDING_SPEED:
         sure &= ~users.is_vulnerable & (np.abs(near.speed) + np.abs(near.lateral_speed) >= ONCOMING_SPEED)

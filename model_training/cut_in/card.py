@@ -18,13 +18,15 @@ layers of 32, eight features, 48 steps), which `cut_in.method=paper` selects.
 - **Data:** 287 passages of NGSIM US-101 (US DOT, CC BY-SA), each seen from a made-up ego in the lanes beside it.
 - **Tracking:** by roadcast's own tracker, three times: as recorded; with sensor noise; and half of them warped in pace,
   speed, lane width and vehicle type, at 10 or 25 Hz, some with one sensor or no lane lines.
+- **Generated:** 400 short, smooth lane changes, swerves and lane keepers, for training only, weighted to the
+  recordings' frequency of cut-ins.
 - **Split:** five folds by vehicle. Neither file was trained on the first, nor takes its thresholds from it.
 - **Rebuild:** `roadcast train cut-in --output cutin_prediction/models` writes both files and this card, in about 25
   minutes on one core."""
 
 CROSS_VALIDATED = """\
 Each fold is scored by a model that was trained on the other four; the shipped file is the first of those five. The
-inputs, the warning's off-delay and its thresholds were chosen on these same figures, which flatters them a little."""
+inputs, the length of training and the warning's rules were chosen on these figures, which flatters them a little."""
 
 FULL_TRAFFIC = """\
 ### Full traffic
@@ -36,7 +38,7 @@ SIMULATED = """\
 ### Simulated motorways
 
 SUMO's sublane model at up to 37 m/s, with a lane that ends, sensor noise, and egos that change lane themselves. No
-simulated traffic was trained on."""
+SUMO traffic was trained on."""
 
 ANOTHER_SENSOR = """\
 ### Another sensor
@@ -59,6 +61,8 @@ LIMITS = """\
 - The passages were picked for changing lane, so the probabilities are calibrated to traffic with about 35 cut-ins per
   neighbour-hour. In calmer traffic they are too high.
 - Most of the recorded lane changes go towards the overtaking lane, and the model warns of those sooner.
+- On a textbook-smooth lane change it is no earlier than rule A, which pays for that in false alarms.
+- A narrow radar with a coarse gyro and no lane lines gives next to no warnings.
 - The ego is made up, so the model knows nothing of the gap in the ego's lane, and it sees no indicators."""
 
 FINE_TUNED = """\
@@ -67,7 +71,8 @@ FINE_TUNED = """\
 Trained further on the recordings below. The shipped model that it descends from was trained on NGSIM US-101 (US DOT,
 CC BY-SA); highD's terms allow no commercial use. The recordings were dealt into {folds} folds, by bag or else by
 vehicle, and each fold is scored by a model that was fine-tuned without it. `cut_in.onnx` was then fine-tuned on all of
-them. Use it only if it beats the model that it started from. {curve}"""
+them. Use it only if it beats the model that it started from.
+{curve}"""
 
 OWN_CURVE = "Its thresholds were measured on these folds."
 KEPT_CURVE = "It keeps that model's thresholds, because new ones need an hour of neighbours that keep their lane."

@@ -17,9 +17,10 @@ from roadcast_core.errors import RoadcastError
 from roadcast_core.geometry import pairs
 from roadcast_core.scene import Kind
 
-Condition = Literal["clean", "noisy", "varied"]
+Condition = Literal["clean", "noisy", "varied", "generated"]
 KINDS = (Kind.CAR, Kind.CAR, Kind.TRUCK, Kind.MOTORCYCLE)
 PIECE_LENGTHS = (10.0, 25.0)  # s
+GLIMPSE = 0.8  # s, the shortest generated track
 FAR_VIEW = (-20.0, 150.0, 30.0)
 
 
@@ -30,6 +31,8 @@ def tracked_under(condition: Condition, passages: Sequence[Passage], seed: int) 
         if condition == "varied":
             for piece in _pieces(passage, rng):
                 parts += watched_passage(_warped(piece, rng), _any_sensors(rng), rng)
+        elif condition == "generated":
+            parts += watched_passage(_warped(passage, rng), _any_sensors(rng), rng, shortest=GLIMPSE)
         else:
             parts += watched_passage(passage, CLEAN if condition == "clean" else NOISY, rng)
     if not parts:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +10,7 @@ import torch
 from torch import nn
 
 from cutin_prediction.estimators import HORIZONS, MODEL_NAME, summarised
-from cutin_prediction.features import CONTEXT_FEATURES, FEATURES
+from cutin_prediction.features import FEATURES
 from cutin_prediction.hindsight import UNKNOWN_TAIL
 from model_training.cut_in.examples import CHUNK, Examples
 from model_training.cut_in.networks import Ensemble, crossed_by
@@ -24,15 +24,6 @@ WEIGHT_DECAY = 0.1
 CROSSING_DRAWS, DOUBTFUL_DRAWS = 8.0, 4.0  # how much oftener than a plain lane keeper such a row is drawn
 NEAR_LINE = 1.2  # m
 APPROACH = 0.3  # m within the window
-# What changes slowly can tell one of a few hundred drivers from the rest, so training blurs it by these sigmas.
-BLUR = {
-    "offset_from_10s_mean": 0.1,
-    "offset_from_30s_mean": 0.2,
-    "offset_spread": 0.3,
-    "restlessness": 0.3,
-    "speed": 0.5,
-}
-BLUR |= {name: 0.3 for name in CONTEXT_FEATURES if "leader" in name}
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +52,16 @@ class Lessons(Table):
         beside = (examples.truth.gap >= 0) & (seen.gap < seen.lane_width)
         return lessons.take(known & beside & examples.trusted)
 
+    @property
+    def odds(self) -> float:
+        """Of a row being followed by a crossing."""
+        share = float(np.mean(self.time_to_crossing <= HORIZONS[-1]))
+        return share / (1 - share)
+
+    def with_odds(self, odds: float) -> "Lessons":
+        factor = np.where(self.time_to_crossing <= HORIZONS[-1], odds / self.odds, 1)
+        return replace(self, weight=self.weight * factor)
+
 
 def fitted(start: Ensemble, lessons: Lessons, steps: int, learning_rate: float, rng: np.random.Generator) -> Ensemble:
     network, steps = deepcopy(start), max(steps, FEWEST_STEPS)
@@ -68,13 +69,11 @@ def fitted(start: Ensemble, lessons: Lessons, steps: int, learning_rate: float, 
     windows, context = torch.from_numpy(lessons.steps), torch.from_numpy(lessons.context)
     chance = lessons.draws * lessons.weight
     weight = torch.from_numpy(1 / lessons.draws).float()
-    blur = torch.tensor([BLUR.get(name, 0.0) for name in CONTEXT_FEATURES])
     for member in network.train().members:
         optimiser = torch.optim.AdamW(member.parameters(), weight_decay=WEIGHT_DECAY, fused=True)
         schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, learning_rate, total_steps=steps)
         for rows in torch.from_numpy(rng.choice(len(lessons), (steps, BATCH), p=chance / chance.sum())):
-            blurred = context[rows] + blur * torch.randn(BATCH, len(blur))
-            crossing = crossed_by(member(windows[rows], blurred)).clamp(1e-6, 1 - 1e-6)
+            crossing = crossed_by(member(windows[rows], context[rows])).clamp(1e-6, 1 - 1e-6)
             loss = nn.functional.binary_cross_entropy(crossing, crossed[rows], weight[rows, None])
             optimiser.zero_grad()
             loss.backward()  # type: ignore[no-untyped-call]

@@ -68,4 +68,7 @@ def _labelled_cut_ins(data: Path, models: Mapping[str, Parameters], rate: float)
     warnings |= {"Autoware rule A": rule_warning(examples, "A"), "Autoware rule B": rule_warning(examples, "B")}
     rows = [[name, count(on), f"{Tally(examples, on).false_alarms_per_hour():.0f}"] for name, on in warnings.items()]
     seen = f"Of {len(events)} such conflicts, {count(examples.seen.gap >= 0)} have a tracked neighbour on that side."
+    seen += (
+        f" The corridor is steady enough to start a warning in {examples.trusted[at_conflict].mean():.0%} of that time."
+    )
     return f"{seen}\n\n{markdown_table(['', 'Warned of', 'False alarms an hour'], rows)}"

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import expit
 
 from cutin_prediction import autoware_rules
-from cutin_prediction.corridor import within_reach
+from cutin_prediction.corridor import can_be_judged
 from cutin_prediction.estimators import estimator_for
 from cutin_prediction.warning import NO_WARNING, threshold_for, threshold_share, updated_warning
 from model_training.cut_in.examples import Examples
@@ -15,7 +15,7 @@ from model_training.reporting import Estimate, bootstrap
 from roadcast_core.arrays import Floats, Ints, Mask
 from roadcast_core.parameters import Parameters
 
-THRESHOLDS = expit(np.arange(4, -2.1, -0.25))
+THRESHOLDS = expit(np.arange(4, -3.1, -0.25))
 RECALL_LEADS = (1.0, 2.0, 3.0)  # s
 
 Curve = Mapping[str, Sequence[float]]
@@ -45,12 +45,20 @@ class Answers:
 def warnings(examples: Examples, probability: Floats, thresholds: Floats) -> Mask:
     """Rows x thresholds."""
     gap, share = examples.seen.gap, threshold_share(examples.seen)
-    sure = examples.trusted & within_reach(examples.seen)
+    sure = examples.trusted & can_be_judged(examples.seen)
     probability = np.where(gap < examples.seen.lane_width, probability, 0)
 
     def update(state: Floats, rows: Ints, elapsed: Floats) -> Floats:
         may_start, threshold = sure[rows, None], share[rows, None] * thresholds
-        return updated_warning(state, probability[rows, None], gap[rows, None], may_start, threshold, elapsed[:, None])
+        return updated_warning(
+            state,
+            probability[rows, None],
+            gap[rows, None],
+            examples.seen.closing[rows, None],
+            may_start,
+            threshold,
+            elapsed[:, None],
+        )
 
     return examples.replayed(np.tile(NO_WARNING, (len(thresholds), 1)), update)[..., 0] > 0
 

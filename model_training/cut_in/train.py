@@ -18,14 +18,18 @@ from model_training.cut_in.fitting import Lessons, fitted, out_of_fold, save
 from model_training.cut_in.networks import Ensemble
 from model_training.cut_in.paper_model import train_paper_model
 from model_training.cut_in.scoring import Answers, operating_curve
+from model_training.cut_in.textbook import textbook_passages
 from model_training.reporting import write_report
 from model_training.request import Request
 from roadcast_core.arrays import Ints
 from roadcast_core.parameters import Parameters
 from roadcast_core.parameters.cut_in import CutInParameters
 
-STEPS = 600
+STEPS = 600  # longer training learns the few hundred drivers by heart
+WEIGHTS = (2.0, 1.0, 0.7)  # of a clean, a noisy and a varied row
 LEARNING_RATE = 8e-3
+GENERATED, GENERATED_WEIGHT = 400, 4.0  # passages, and the weight of one of their rows
+NO_FOLD = -1
 OVERTAKING_SIDE = "left"  # on US-101
 
 
@@ -41,10 +45,14 @@ def _rebuild(request: Request) -> None:
     passages, rng = read_passages(request.data), np.random.default_rng(request.seed)
     clean, noisy = tracked_under("clean", passages, request.seed), tracked_under("noisy", passages, request.seed)
     everything = clean, noisy, tracked_under("varied", passages[::2], request.seed)
-    lessons = Lessons.stacked([Lessons.of(part, _folds(part), OVERTAKING_SIDE) for part in everything])
+    weighted = zip(everything, WEIGHTS, strict=True)
+    lessons = Lessons.stacked([Lessons.of(part, _folds(part), OVERTAKING_SIDE, weight) for part, weight in weighted])
+    generated = tracked_under("generated", textbook_passages(GENERATED, rng), request.seed)
+    textbook = Lessons.of(generated, np.full(len(generated), NO_FOLD), OVERTAKING_SIDE, GENERATED_WEIGHT)
+    folds, lessons = np.unique(lessons.fold), Lessons.stacked([lessons, textbook.with_odds(lessons.odds)])
     networks = {
         fold: fitted(Ensemble(), lessons.take(lessons.fold != fold), round(STEPS * request.effort), LEARNING_RATE, rng)
-        for fold in np.unique(lessons.fold)
+        for fold in folds
     }
     on_clean, on_noisy = (out_of_fold(networks, part, _folds(part), OVERTAKING_SIDE) for part in (clean, noisy))
     known = [part.take(_folds(part) != HELD_OUT_FOLD) for part in everything]

@@ -10,7 +10,7 @@ from cutin_prediction.corridor import CorridorTrust
 from cutin_prediction.hindsight import Sightings
 from cutin_prediction.neighbours import Neighbours
 from drive_logs.drive import START_STAMP, Drive
-from drive_logs.passages import Passage, escorted
+from drive_logs.passages import SHORTEST_STAY, Passage, escorted
 from drive_logs.sensors import SensorSetup, sense
 from model_training.cut_in.examples import Examples
 from model_training.tracking import VEHICLE_GATE
@@ -26,9 +26,11 @@ RUN_OUT = 0.5  # s after it
 FOLLOWED_INSIDE = 8.0  # s for which a vehicle that crossed is followed, to see whether it stays
 
 
-def watched_passage(passage: Passage, setup: SensorSetup, rng: np.random.Generator) -> Iterator[Examples]:
+def watched_passage(
+    passage: Passage, setup: SensorSetup, rng: np.random.Generator, shortest: float = SHORTEST_STAY
+) -> Iterator[Examples]:
     """Each stay in a lane, from both sides. It is tracked once: from the other side only the signs differ."""
-    for drive in escorted(passage, rng, before=LEAD_IN * rng.integers(2), after=RUN_OUT):
+    for drive in escorted(passage, rng, before=LEAD_IN * rng.integers(2), after=RUN_OUT, shortest=shortest):
         side, line, width = passage.line_towards(drive)
         examples = _followed(drive, track(sense(drive, setup, rng)), side, line, passage.vehicle)
         if examples is None:

@@ -100,9 +100,11 @@ def learn(rows: Rows, recipe: Recipe, start: SceneRiskNetwork | None = None) -> 
         platt = LogisticRegression().fit(unseen[usable, head, None], rows.reactions.level[usable] >= level)
         network.calibration[:, head] = torch.tensor([platt.coef_.item(), platt.intercept_.item()])
     slope, intercept = network.calibration.numpy()
-    floored = (rows.frames.floor[:, None] >= RAISED) & rows.reactions.foreseeing[:, None]
-    trust = ((floored & (rows.reactions.level[:, None] >= RAISED)).sum(0) + 1) / (floored.sum(0) + 2)
-    return Learned(recipe, network.eval(), vocabulary, _thresholds(rows, unseen * slope + intercept), trust)
+    log_odds = unseen * slope + intercept
+    thresholds = _thresholds(rows, log_odds)
+    alone = (rows.frames.floor[:, None] >= RAISED) & (log_odds <= thresholds) & rows.reactions.foreseeing[:, None]
+    trust = ((alone & (rows.reactions.level[:, None] >= RAISED)).sum(0) + 1) / (alone.sum(0) + 2)
+    return Learned(recipe, network.eval(), vocabulary, thresholds, trust)
 
 
 def levels(rows: Rows, log_odds: Floats, thresholds: Floats) -> Ints:

@@ -1,6 +1,6 @@
 """Samples by source, from the public data sets and simulation or from a user's bags."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 from pathlib import Path
 
@@ -8,6 +8,7 @@ import numpy as np
 from tqdm import tqdm
 
 from model_training.futures import with_futures
+from model_training.recordings import prepared
 from model_training.request import Request
 from model_training.vehicles.episodes import Source
 from model_training.vehicles.samples import FUTURE_TIMES, Glimpse, Samples, glimpses, merged, outcomes_of, surveyed
@@ -48,23 +49,30 @@ def split(collection: Collection, *, held_out: bool) -> Collection:
 
 
 def _from_bags(request: Request) -> list[Samples]:
-    parameters, rng = request.parameters, np.random.default_rng(request.seed)
-    lane_map = LaneMap(*read_lanelet2(parameters.map)) if parameters.map.path else None
-    kept: list[Samples] = []
-    share = 1.0
-    for number, bag in enumerate(request.recordings):
-        seen = _bag_glimpses(bag, number, parameters)
-        while chunk := list(islice(seen, CHUNK)):
-            kept += [samples.take(rng.random(len(samples)) < share) for samples in surveyed(chunk, lane_map)]
-            if sum(map(len, kept)) > MAX_SAMPLES:
-                kept, share = [samples.take(slice(None, None, 2)) for samples in merged(kept)], share / 2
+    kept = _bounded(prepared(_from_bag, request.recordings, request))
     whole = sum(int(np.isfinite(samples.outcomes.future[:, :PATH_POINTS]).all(1).sum()) for samples in kept)
     if whole < MIN_SAMPLES:
         raise RoadcastError(
             f"The recordings hold {whole} samples of a vehicle that was tracked for 5 s more, and at least "
             f"{MIN_SAMPLES} (half a minute of one vehicle) are needed."
         )
-    return merged(kept)
+    return kept
+
+
+def _from_bag(bag: Path, number: int, parameters: Parameters) -> list[Samples]:
+    lane_map = LaneMap(*read_lanelet2(parameters.map)) if parameters.map.path else None
+    seen = _bag_glimpses(bag, number, parameters)
+    return _bounded(surveyed(chunk, lane_map) for chunk in iter(lambda: list(islice(seen, CHUNK)), []))
+
+
+def _bounded(parts: Iterable[list[Samples]]) -> list[Samples]:
+    kept: list[Samples] = []
+    share, rng = 1.0, np.random.default_rng(0)
+    for part in parts:
+        kept += [samples.take(rng.random(len(samples)) < share) for samples in part]
+        while sum(map(len, kept)) > MAX_SAMPLES:
+            kept, share = [samples.take(rng.random(len(samples)) < 0.5) for samples in merged(kept)], share / 2
+    return merged([samples for samples in kept if len(samples)])
 
 
 def _bag_glimpses(bag: Path, number: int, parameters: Parameters) -> Iterator[Glimpse]:

@@ -7,7 +7,7 @@ from roadcast_core.parameters.fields import Group, file, number, setting
 
 class CutInParameters(Group):
     false_alarms_per_hour: float = number(
-        14.0, "1/h", 1, 200, "False warnings per hour of one neighbour's time; more gives earlier ones.", tunable=True
+        12.0, "1/h", 1, 200, "False warnings per hour of one neighbour's time; more gives earlier ones.", tunable=True
     )
     overtaking_side: Literal["left", "right"] = setting(
         "left", "Where the faster lanes are: right in left-hand traffic."

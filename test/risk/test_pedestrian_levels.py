@@ -38,7 +38,7 @@ def test_a_crossing_cyclist_is_rated_too():
     assert run.person_levels[-1] == Level.HIGH
 
 
-@pytest.mark.parametrize("radius", [0, 40])
+@pytest.mark.parametrize("radius", [0, 80])
 @pytest.mark.parametrize("vx", [0, 1.4, -1.4])
 def test_people_on_the_pavement_are_low(vx, radius):
     drive = straight_road(IMPACT + 0.5, 11, [meeting(11, vx, 0, y) for y in (-3.0, 3.2, 6.5)])

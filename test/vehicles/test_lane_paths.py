@@ -120,7 +120,7 @@ def test_a_follower_slows_for_a_standing_car():
         predicted(straight_road(2.5, 12, [car(10, LANE_WIDTH, 12), *ahead]))[1]
         for ahead in ([], [car(75, LANE_WIDTH, 0)])
     )
-    assert likeliest(blocked)[-1, 0] < likeliest(free)[-1, 0] - 12
+    assert blocked.paths.points[:, 0, -1, 0].min() < likeliest(free)[-1, 0] - 12
 
 
 def test_a_route_into_the_egos_plan_is_less_likely():

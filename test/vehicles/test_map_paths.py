@@ -29,12 +29,13 @@ def on_map(tmp_path):
     def run(movers, red=(), setup=LOCALISED, **features):
         (tmp_path / "map.osm").write_text(junction_osm(**features))
         drive = straight_road(3, 0, movers)
-        return predicted(
+        scene, trajectories = predicted(
             drive,
             setup,
             lambda scene: replace(scene, stop_signals=np.array(red, int)),
             map__path=str(tmp_path / "map.osm"),
-        )[1]
+        )
+        return replace(trajectories, paths=trajectories.paths.take(scene.users.is_vehicle))
 
     return run
 

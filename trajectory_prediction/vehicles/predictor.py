@@ -39,7 +39,7 @@ class VehiclePredictor:
 
 
 class PathMaker:
-    """From a situation to the motion along its routes. It keeps no state, so evaluation runs it on many frames at once."""
+    """From a situation to the motion along its routes. Stateless, so that evaluation can batch frames."""
 
     def __init__(self, parameters: Parameters, *, mapped: bool) -> None:
         self._settings = parameters.vehicles
