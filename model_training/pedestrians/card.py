@@ -48,20 +48,15 @@ KITTI = """\
 PointRCNN's pedestrians and cyclists at 10 Hz from a moving car, scored against the labels of KIT and TTIC
 (CC BY-NC-SA). These drives only test."""
 
-COMPARISON = """\
-## Interactions and losses
-
-Networks with an equal, shorter training, on the held-out DUT clips. MSE and the Gaussian likelihood give one path."""
-
 BENCHMARK = """\
 ## The standard ETH/UCY protocol
 
 8 steps of 0.4 s in and 12 out, on every full window, without the tracker. These rows are not the deployed weights:
 each scene is predicted by a network trained on the other ETH/UCY files alone. The single path is the likeliest of 20,
 and the best of 20 is chosen for ADE and FDE separately. One seed. There is no validation split: the optimiser and the
-length of training were chosen from three runs of the last row. The rows marked short had a third of its training.
-Published rows are quoted, the single paths from EqMotion's comparison,
-and Trajectron++'s best of 20 from after the fix of its leak."""
+length of training were chosen from three runs of the last row. The rows marked short had a third of its training, and
+compare the interactions and losses; MSE and the Gaussian likelihood give one path. Published rows are quoted: the
+single paths from EqMotion's comparison, and Trajectron++'s best of 20 from after the fix of its leak."""
 
 LIMITS = """\
 ## Limits
