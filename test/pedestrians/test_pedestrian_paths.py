@@ -28,8 +28,9 @@ def predict():
     return lambda scene: predictor.predict(scene, np.flatnonzero(scene.users.is_vulnerable))
 
 
-def scenes(movers, ego=0.0, duration=2.5, setup=CLEAN):
-    return list(track(sense(straight_road(duration, ego, movers), replace(setup, lanes=False))))
+def scenes(movers, ego=0.0, duration=2.5, setup=CLEAN, seed=0):
+    drive = straight_road(duration, ego, movers)
+    return list(track(sense(drive, replace(setup, lanes=False), np.random.default_rng(seed))))
 
 
 def travel(paths):
@@ -56,9 +57,11 @@ def test_steady_motion_carries_on(predict, kind, speed, ego):
 @pytest.mark.parametrize("speed", [0, 1.4, 3])
 def test_a_noisy_camera_at_60_m_gives_no_worse_a_path_than_the_trackers_velocity(predict, speed):
     ours, straight = [], []
-    for scene in scenes([steady(Kind.PEDESTRIAN, 60, -4 * speed, 0, speed)], duration=8, setup=NOISY)[50::5]:
-        ours.append(norm(travel(predict(scene))[0] - (0, 3 * speed)))
-        straight.append(norm(3 * scene.users.velocity[0] - (0, 3 * speed)))
+    walker = steady(Kind.PEDESTRIAN, 60, -4 * speed, 0, speed)
+    for seed in range(5):  # the error varies twofold between draws of the noise
+        for scene in scenes([walker], duration=8, setup=NOISY, seed=seed)[50::5]:
+            ours.append(norm(travel(predict(scene))[0] - (0, 3 * speed)))
+            straight.append(norm(3 * scene.users.velocity[0] - (0, 3 * speed)))
     assert np.mean(ours) < min(np.mean(straight), 0.5 + 0.25 * speed)
 
 
