@@ -8,7 +8,7 @@ from drive_logs.scripted import LANE_WIDTH, brakes, changes_lane, crowd, on_a_be
 from planner_feed.forecaster import forecast
 from risk_assessment.assessor import RiskAssessor
 from roadcast_core.combine import combine
-from roadcast_core.kinematic_floor import floor_risks
+from roadcast_core.kinematic_floor import DELAY, floor_risks
 from roadcast_core.parameters import Parameters
 from roadcast_core.parameters.risk import SceneRiskParameters
 from roadcast_core.predictions import CutIns, Intent, Level
@@ -97,11 +97,13 @@ def test_a_head_on_and_a_crossing_vehicle_are_high_before_the_impact():
         assert assessed(straight_road(2.5, 15, [other])).first() < 1.8
 
 
-def test_a_close_cut_in_is_high_and_named_first():
-    run = assessed(straight_road(3, 25, [lead_at(60, 25), changes_lane(32, LANE_WIDTH, 18, 0, 0.3, 3)]))
+def test_a_close_cut_in_is_raised_at_the_line_and_high_while_braking_can_still_avoid_it():
+    cutting_in = changes_lane(32, LANE_WIDTH, 18, 0, 0.3, 3)
+    run = assessed(straight_road(3, 25, [lead_at(60, 25), cutting_in]))
     frame = int(np.argmax(run.levels == Level.HIGH))
     users = run.scenes[frame].users
-    assert 0.5 < run.first() < 2.2
+    assert 0.5 < run.first(Level.MEDIUM) < 2.0
+    assert closest_gap(cutting_in, 25, run.first() + DELAY) > 0
     assert run.risks[frame].scene.object_ids[0] == users.id[users.position[:, 0].argmin()]
 
 
