@@ -3,13 +3,13 @@
 import numpy as np
 from scipy.special import expit
 
-from risk_assessment.holding import LONG_AGO, RAISED, held
+from risk_assessment.holding import LONG_AGO, RAISED, Steadier, held
 from risk_assessment.pedestrian_classifier import PedestrianClassifier
 from risk_assessment.pedestrian_features import encounters
 from risk_assessment.scene_classifier import SceneClassifier, Verdict
 from roadcast_core.arrays import Floats, Ints, Mask
 from roadcast_core.combine import combine
-from roadcast_core.kinematic_floor import MIN_EXISTENCE, belief_ceiling, drivers, floor_levels, rated
+from roadcast_core.kinematic_floor import MIN_EXISTENCE, drivers, floor_levels, rated
 from roadcast_core.parameters import Parameters
 from roadcast_core.predictions import CutIns, Level, PedestrianRisks, Risks, SceneRisk, Trajectories
 from roadcast_core.scene import Scene
@@ -28,6 +28,7 @@ class RiskAssessor:
         self._scenes = SceneClassifier(parameters)
         self._people = PedestrianClassifier(parameters)
         self._memory = TrackMemory(LONG_AGO, LONG_AGO)
+        self._steadier = Steadier()
         self.retune(parameters)
 
     def retune(self, parameters: Parameters) -> None:
@@ -44,7 +45,8 @@ class RiskAssessor:
         if len(rows):
             met = encounters(scene, trajectories.paths, rows)
             learned = self._people.levels(met.features, self._pedestrian_risk.sensitivity)
-            levels[rows] = np.maximum(levels[rows], np.minimum(learned, belief_ceiling(scene)[rows]))
+            learned = self._steadier.step(scene, rows, learned, levels[rows], met.probability)
+            levels[rows] = np.maximum(levels[rows], learned)
             times[rows] = np.where((times[rows] < NEVER) | (learned == Level.LOW), times[rows], met.time)
             intrusion[rows] = met.probability
 

@@ -20,8 +20,7 @@ from roadcast_core.predictions import Level
 CLUSTERED = 2000  # samples; the kernel methods are quadratic or worse
 COUNTS = range(3, 11)
 MEETING_WEIGHT = 5.0  # of each meeting probability against one of the paper's 30 features
-# A cluster's level, by the share of its people whom the ego would have hit.
-HIGH_SHARE, MEDIUM_SHARE = 0.5, 0.3
+HIT_SHARE = 0.5  # of a cluster's people: hit soon makes it HIGH, and hit at all MEDIUM
 MIN_HITS = 100  # samples
 NOISE, SMOOTHING = 0.1, 0.01  # both keep the odds gradual, so that the sensitivity parameter has something to move
 HIDDEN, STEPS, LEARNING_RATE = 24, 500, 2e-2
@@ -69,7 +68,7 @@ def learn(samples: Samples, method: str, seed: int, meeting: bool = True) -> Lea
     soon, later = (
         np.bincount(cluster, samples.hit_time <= limit) / np.bincount(cluster) for limit in (SOON + TIME_BLUR, LATER)
     )
-    level = np.where(soon >= HIGH_SHARE, Level.HIGH, later >= MEDIUM_SHARE)
+    level = np.where(soon >= HIT_SHARE, Level.HIGH, later >= HIT_SHARE)
     network = _classifier(samples.features * (weights > 0), level[cluster], seed)
     network[0].weight.data *= torch.from_numpy(weights > 0)  # type: ignore[operator]
     return Learned(samples, found, cluster, soon, later, level, network)

@@ -36,10 +36,10 @@ class Run:
         return reached[0] if len(reached) else np.inf
 
 
-def assessed(drive, setup=FAR_SIGHTED, parameters=None, change=lambda scene: scene, paths=None):
+def assessed(drive, setup=FAR_SIGHTED, parameters=None, change=lambda scene: scene, paths=None, seed=0):
     """Without `paths`, a trajectory stage, everyone is predicted at constant velocity."""
     assessor = RiskAssessor(parameters or Parameters())
-    scenes = [change(scene) for scene in track(sense(drive, setup, np.random.default_rng(0)))]
+    scenes = [change(scene) for scene in track(sense(drive, setup, np.random.default_rng(seed)))]
     risks = [assessor.step(scene, None, paths and paths.step(scene)) for scene in scenes]
     return Run(np.array([drive.time_of(scene.stamp) for scene in scenes]), scenes, risks)
 
