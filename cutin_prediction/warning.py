@@ -16,6 +16,7 @@ LONGEST_ARRIVAL = 2.0  # s past the line, after which it counts as a vehicle of 
 BUMPERS = 6.0  # m from base_link to the centre of a car that touches our front
 BRAKING = (0.5, 1.5)  # m/s^2 that its cutting in would ask of the ego ...
 THRESHOLD_SHARES = (1.0, 0.4)  # ... and the share of the threshold that then starts a warning
+TRACK_SAMPLES, YOUNG_SHARES = (12, 36), (1.5, 1.0)  # the same for a track's age
 
 NO_WARNING = (0.0, 0.0, 0.0)
 
@@ -26,11 +27,15 @@ def threshold_for(false_alarms_per_hour: float, curve: Mapping[str, Sequence[flo
 
 
 def threshold_share(seen: Neighbours) -> Floats:
-    """A late warning costs most where the ego is closing fast, so less evidence starts one there."""
+    """A late warning costs most where the ego is closing fast, so less evidence starts one there.
+
+    A new track needs more, as its first few detections can line up by chance.
+    """
     closing = np.maximum((seen.ego_alongs[:, -1] - seen.ego_alongs[:, -2]) / FRAME - seen.speed, 0)
     room = seen.alongs[:, -1] - BUMPERS
     braking: Floats = (room > 0) * closing**2 / (2 * np.maximum(room, BUMPERS))
-    return np.interp(braking, BRAKING, THRESHOLD_SHARES)
+    share: Floats = np.interp(braking, BRAKING, THRESHOLD_SHARES) * np.interp(seen.samples, TRACK_SAMPLES, YOUNG_SHARES)
+    return share
 
 
 def updated_warning(

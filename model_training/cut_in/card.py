@@ -21,8 +21,8 @@ layers of 32, eight features, 48 steps), which `cut_in.method=paper` selects.
 - **Generated:** 400 short, smooth lane changes, swerves and lane keepers, for training only, weighted to the
   recordings' frequency of cut-ins.
 - **Split:** five folds by vehicle. Neither file was trained on the first, nor takes its thresholds from it.
-- **Rebuild:** `roadcast train cut-in --output cutin_prediction/models` writes both files and this card, in about 25
-  minutes on one core."""
+- **Rebuild:** `roadcast train cut-in --output cutin_prediction/models` writes both files and this card, in about an
+  hour on one core."""
 
 CROSS_VALIDATED = """\
 Each fold is scored by a model that was trained on the other four; the shipped file is the first of those five. The
