@@ -31,5 +31,5 @@ def echo_ceiling(scene: Scene, rows: Ints) -> Ints:
     closing = near.path.speed - near.speed[rows]
     first_gap = near.gap[rows] + closing * FRAME * samples
     early = ~astray.any(1) & ((samples == HISTORY_SAMPLES) | (first_gap > ECHO_RANGE))
-    ceiling: Ints = likely * np.where(early | (closing < ECHO_SPEED), Level.HIGH, Level.MEDIUM)
+    ceiling: Ints = np.where(likely, np.where(early | (closing < ECHO_SPEED), Level.HIGH, Level.MEDIUM), Level.LOW)
     return ceiling

@@ -79,7 +79,8 @@ class Approach:
         closing, near = own - later, np.maximum(room, TINY)
         still_moving = 2 * near * braking < closing * later  # when the two speeds become equal
         at_rest = own * own / (2 * np.maximum(room + later * later / (2 * braking), TINY))
-        return np.where(still_moving, braking + closing * closing / (2 * near), at_rest)
+        needed: Floats = np.where(still_moving, braking + closing * closing / (2 * near), at_rest)
+        return needed
 
 
 @lru_cache(maxsize=1)  # the floor, the scene graph and the pedestrian levels all ask about the same frame

@@ -33,7 +33,7 @@ def watched(name: str, passages: Sequence[Passage], rate: float) -> Drive:
     t = np.arange(round((end - start) * rate) + 1) / rate
     states = np.stack([_sampled(passage, start + t) for passage in passages], 1)
     position = states[..., :2]
-    ego = np.nanmin(position[..., 0]) - STAND_OFF, np.nanmean(position[..., 1]), 0.0
+    ego = np.array([np.nanmin(position[..., 0]) - STAND_OFF, np.nanmean(position[..., 1]), 0.0])
     kind = np.array([passage.kind for passage in passages], np.uint8)
     size = np.array([SIZES[passage.kind] for passage in passages])
     return Drive(name, t, np.tile(ego, (len(t), 1)), position, states[..., 2], kind, size)

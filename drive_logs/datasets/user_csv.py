@@ -61,9 +61,9 @@ def read_columns(path: Path, numbers: Sequence[str], texts: Sequence[str] = ()) 
     table.index += header.line + 2
     if table.empty:
         raise RoadcastError(f"{path} has no rows under its header.")
-    columns = {name: _numeric(path, table[name], header.separator) for name in numbers}
-    columns |= {name: table[name].fillna("").astype(str).str.strip().str.lower() for name in texts if name in table}
-    return pd.DataFrame(columns).reindex(columns=[*numbers, *texts], fill_value="")
+    values = {name: _numeric(path, table[name], header.separator) for name in numbers}
+    words = {name: table[name].fillna("").astype(str).str.strip().str.lower() for name in texts if name in table}
+    return pd.DataFrame({**values, **words}).reindex(columns=[*numbers, *texts], fill_value="")
 
 
 def _numeric(path: Path, cells: "pd.Series[float]", separator: str) -> "pd.Series[float]":

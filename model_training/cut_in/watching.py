@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
+from typing import Any
 
 import numpy as np
 
@@ -95,7 +96,8 @@ def watched_scenes(scenes: Iterable[Scene], group: int) -> Examples | None:
 
 
 def _compact(parts: list[Neighbours]) -> Neighbours:
-    columns = Neighbours.stacked(parts).columns()
-    return Neighbours(
-        **{name: cells.astype(np.float32) if cells.ndim > 1 else cells for name, cells in columns.items()}
-    )
+    seen = Neighbours.stacked(parts)
+    windows: dict[str, Any] = {
+        name: cells.astype(np.float32) for name, cells in seen.columns().items() if cells.ndim > 1
+    }
+    return replace(seen, **windows)

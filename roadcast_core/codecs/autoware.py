@@ -82,7 +82,8 @@ def encode_predicted_objects(forecast: Forecast) -> bytes:
     in_use = _IN_USE[records["modes"]]
     in_use[:1, _PADDING] = True
     start = cdr.LITTLE_ENDIAN + cdr.header(scene.stamp, MAP) + cdr.COUNT.pack(len(users))
-    return start + records.view("<u4")[in_use.ravel()].tobytes()
+    body: bytes = records.view("<u4")[in_use.ravel()].tobytes()
+    return start + body
 
 
 def centre_height(z: Floats, size: Floats) -> Floats:

@@ -206,7 +206,8 @@ def _records(message: bytes, at: int) -> tuple[NDArray[np.void], int]:
     if count * points * cdr.WORD > len(message):
         raise ValueError("it is shorter than its counts say")
     record = _record(points)
-    mode_size, modes = record["paths"].base.itemsize, []
+    mode_size = record["paths"].base.itemsize
+    modes: list[int] = []
     for _ in range(count):
         modes += cdr.COUNT.unpack_from(message, end + _OBJECT.itemsize - cdr.WORD)
         end += _OBJECT.itemsize + modes[-1] * mode_size
