@@ -37,10 +37,10 @@ CANDIDATES = [Settings(look_ahead=ahead, margin=margin) for ahead, margin in pro
 COLLISION_COST, HARD_BRAKE_COST, NEEDLESS_BRAKE_COST = 10, 1, 1
 # What `roadcast simulate --tune` chose.
 TUNED = {
-    "constant_velocity": Settings(look_ahead=3.0, margin=0.1),
-    "autoware_a": Settings(look_ahead=3.0, margin=0.1),
-    "autoware_b": Settings(look_ahead=3.0, margin=0.1),
-    "roadcast": Settings(look_ahead=3.0, margin=0.1),
+    "constant_velocity": Settings(look_ahead=2.0, margin=0.5),
+    "autoware_a": Settings(look_ahead=2.0, margin=0.5),
+    "autoware_b": Settings(look_ahead=2.0, margin=0.5),
+    "roadcast": Settings(look_ahead=2.0, margin=0.1),
 }
 
 
