@@ -18,7 +18,8 @@ COLUMNS = ("vehicle_id", "frame_id", "global_time", "local_x", "local_y", "lane_
 COLUMNS_OF_VEHICLE = ("v_length", "v_width", "v_class")
 FOOT = 0.3048  # m
 KINDS = {1: Kind.MOTORCYCLE, 2: Kind.CAR, 3: Kind.TRUCK}
-FREEWAYS = ("", "us-101", "i-80")  # the other sites are streets with junctions
+FREEWAYS = ("", "us-101", "i-80")
+STREETS = ("lankershim", "peachtree")  # left out, as they have junctions
 LAST_THROUGH_LANE = 6  # higher numbers are ramps
 STRETCH = 20.0  # m of road over which the lanes' drift is taken as constant
 LANE_WIDTHS = (2.5, 5.0)  # m
@@ -26,6 +27,8 @@ LANE_WIDTHS = (2.5, 5.0)  # m
 
 def read_ngsim_export(path: Path) -> Iterator[Passage]:
     table = read_columns(path, COLUMNS + COLUMNS_OF_VEHICLE, ["location"])
+    if len(unknown := table.location[~table.location.isin(FREEWAYS + STREETS)]):
+        raise RoadcastError(f"{path}, line {unknown.index[0]}: {unknown.iloc[0]!r} is not one of NGSIM's locations.")
     table = table[table.location.isin(FREEWAYS) & table.lane_id.between(1, LAST_THROUGH_LANE)]
     if table.empty:
         raise RoadcastError(f"{path} has no vehicle in the through lanes of US-101 or I-80.")

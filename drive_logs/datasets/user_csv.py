@@ -15,6 +15,7 @@ SEPARATORS = ",;\t|"
 HEADER_WITHIN = 50  # lines
 LONGEST_HEADER = 10_000  # characters
 ENCODING = "utf-8-sig"
+GROUPED = r"-?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d*)?"  # 1,234.5, as NGSIM writes its numbers
 
 
 class Header(NamedTuple):
@@ -51,6 +52,8 @@ def read_columns(path: Path, numbers: Sequence[str], texts: Sequence[str] = ()) 
             usecols=list(wanted),
             index_col=False,
             skip_blank_lines=False,
+            skipinitialspace=True,
+            dtype=None if header.separator == "," else str,  # 1.234 may then be a thousand
             low_memory=False,
             encoding=ENCODING,
             encoding_errors="replace",
@@ -61,18 +64,26 @@ def read_columns(path: Path, numbers: Sequence[str], texts: Sequence[str] = ()) 
     table.index += header.line + 2
     if table.empty:
         raise RoadcastError(f"{path} has no rows under its header.")
-    values = {name: _numeric(path, table[name], header.separator) for name in numbers}
+    decimal_comma = header.separator != "," and _has_decimal_commas(table[list(numbers)])
+    values = {name: _numeric(path, table[name], decimal_comma) for name in numbers}
     words = {name: table[name].fillna("").astype(str).str.strip().str.lower() for name in texts if name in table}
     return pd.DataFrame({**values, **words}).reindex(columns=[*numbers, *texts], fill_value="")
 
 
-def _numeric(path: Path, cells: "pd.Series[float]", separator: str) -> "pd.Series[float]":
-    """A comma in a number groups thousands in a comma-separated file, as NGSIM's does, and is otherwise decimal."""
+def _has_decimal_commas(table: pd.DataFrame) -> bool:
+    """Whether the numbers have no points at all, or a comma that cannot be grouping thousands."""
+    cells = pd.Series(table.to_numpy().ravel()).dropna().str.strip()
+    with_comma = cells[cells.str.contains(",", regex=False)]
+    return not cells.str.contains(".", regex=False).any() or not with_comma.str.fullmatch(GROUPED).all()
+
+
+def _numeric(path: Path, cells: "pd.Series[float]", decimal_comma: bool) -> "pd.Series[float]":
     values = cells
     if not pd.api.types.is_numeric_dtype(cells):
         text = cells.astype(str).str.strip()
-        grouped = separator == "," or text.str.contains(".", regex=False).any()
-        text = text.str.replace(r",(?=\d{3}(\D|$))", "", regex=True) if grouped else text.str.replace(",", ".")
+        if decimal_comma:
+            text = text.str.translate(str.maketrans(",.", ".,"))
+        text = text.mask(text.str.fullmatch(GROUPED), text.str.replace(",", ""))
         values = pd.to_numeric(text, errors="coerce")
     if len(bad := cells[~np.isfinite(values)]):
         found = "nothing" if pd.isna(bad.iloc[0]) else repr(str(bad.iloc[0]))

@@ -63,6 +63,11 @@ SPELLINGS = {
     ),
     "thousands grouped": lambda table: table.to_csv(index=False, float_format="{:,.3f}".format),
     "European": lambda table: table.to_csv(index=False, sep=";", decimal=","),
+    "European, grouped": lambda table: table.to_csv(
+        index=False, sep=";", float_format=lambda value: f"{value:,.3f}".translate(str.maketrans(",.", ".,"))
+    ),
+    "tabs, grouped": lambda table: table.to_csv(index=False, sep="\t", float_format="{:,.3f}".format),
+    "lines of spaces": lambda table: table.to_csv(index=False).replace("\n", "\n   \n", 3),
     "title and gaps": lambda table: "\ufeffUS-101\r\n\r\n" + table.to_csv(index=False).upper() + ",,,,\r\n\r\n",
 }
 
@@ -85,6 +90,12 @@ def test_ids_that_a_later_ngsim_recording_reuses_are_other_vehicles(tmp_path):
     later, street = table.assign(Global_Time=table.Global_Time + 900_000), table.assign(Location="peachtree")
     pd.concat([table, later, street]).to_csv(tmp_path / "all.csv", index=False)
     assert [len(passage.t) for passage in read_ngsim_export(tmp_path / "all.csv")] == [150] * 8
+
+
+def test_a_mistyped_ngsim_location_is_refused_rather_than_left_out(tmp_path):
+    (tmp_path / "ngsim.csv").write_text(ngsim_table().to_csv(index=False).replace("us-101", "us101", 1))
+    with pytest.raises(RoadcastError, match="line 2: 'us101' is not one of NGSIM's locations"):
+        list(read_ngsim_export(tmp_path / "ngsim.csv"))
 
 
 def test_highd_is_read_in_each_direction_of_travel(tmp_path):
