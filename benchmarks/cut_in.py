@@ -4,18 +4,16 @@ import time
 
 import numpy as np
 
+from benchmarks.scenes import crowd_scenes
 from cutin_prediction.predictor import CutInPredictor
-from drive_logs.scripted import crowd
-from drive_logs.sensors import NOISY, sense
 from roadcast_core.parameters import Parameters
 from roadcast_core.parameters.cut_in import CutInParameters
-from scene_fusion.fusion import track
 
 BUDGET = 2.5  # ms
 
 
 def main() -> None:
-    scenes = list(track(sense(crowd(64, 14), NOISY)))[50:]
+    scenes = crowd_scenes(64, 14)
     neighbours = np.median([np.count_nonzero(scene.neighbour_side) for scene in scenes])
     print(f"{len(scenes)} frames with {neighbours:.0f} neighbours; the stage's budget is {BUDGET} ms")
     for settings in (CutInParameters(), CutInParameters(method="paper")):

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from drive_logs.scripted import crowd
-from drive_logs.sensors import NOISY, sense
+from benchmarks.scenes import crowd_scenes
+from roadcast_core.arrays import Floats
+from roadcast_core.geometry import norm
 from roadcast_core.parameters import Parameters
 from roadcast_core.predictions import Forecast
 from roadcast_core.scene import Scene
 from roadcast_runtime.pipeline import Pipeline
-from scene_fusion.fusion import track
 
 CPU = "CPUExecutionProvider"
 SIZES = (16, 64, 256)
@@ -28,10 +28,10 @@ def timed(scenes: Sequence[Scene], provider: str) -> tuple[list[float], list[For
     return costs, forecasts
 
 
-def path_gaps(first: Sequence[Forecast], second: Sequence[Forecast]) -> list[float]:
+def path_gaps(first: Sequence[Forecast], second: Sequence[Forecast]) -> Floats:
     """For each road user in each frame, how far apart the two likeliest paths end."""
     ends = [np.concatenate([one.trajectories.paths.points[:, 0, -1] for one in run]) for run in (first, second)]
-    return list(np.linalg.norm(ends[0] - ends[1], axis=-1))
+    return norm(ends[0] - ends[1])
 
 
 def main() -> None:
@@ -40,7 +40,7 @@ def main() -> None:
     providers = parser.parse_args().providers
     print("| Road users | Provider | p50, ms | p99, ms | Max, ms | Paths end apart by (p99), m |")
     for users in SIZES:
-        scenes = list(track(sense(crowd(users, SECONDS), NOISY)))
+        scenes = crowd_scenes(users, SECONDS, skip=0)
         runs = {provider: timed(scenes, provider) for provider in (CPU, *providers)}
         for provider, (costs, forecasts) in runs.items():
             times = " | ".join(f"{cost:.1f}" for cost in np.percentile(costs, [50, 99, 100]))

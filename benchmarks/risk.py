@@ -8,15 +8,13 @@ import grakel
 import numpy as np
 from sklearn.svm import SVC
 
-from drive_logs.scripted import crowd
-from drive_logs.sensors import NOISY, sense
+from benchmarks.scenes import crowd_scenes
 from risk_assessment.assessor import RiskAssessor
 from risk_assessment.graphs import NODES, SceneGraph, scaled_graph
 from risk_assessment.kernels import ROUNDS
 from risk_assessment.scene_classifier import SceneClassifier
 from roadcast_core.parameters import Parameters
 from roadcast_core.scene import Scene
-from scene_fusion.fusion import track
 from trajectory_prediction.predictor import TrajectoryPredictor
 
 TRAINING_GRAPHS = (1000, 10_000)  # GraKeL's; the shipped model learned from over 100,000
@@ -54,20 +52,16 @@ def grakel_classifier(scenes: Sequence[Scene], count: int) -> Callable[[Scene], 
     return classify
 
 
-def crowd_scenes(users: int) -> list[Scene]:
-    return list(track(sense(crowd(users, 8), NOISY)))[50:]
-
-
 def main() -> None:
     warnings.simplefilter("ignore")
     parameters = Parameters()
     for users, label in ((64, "the stage's budget is 1 ms"), (256, "226 of them people")):
-        scenes, assessor, predictor = crowd_scenes(users), RiskAssessor(parameters), TrajectoryPredictor(parameters)
+        scenes, assessor, predictor = crowd_scenes(users, 8), RiskAssessor(parameters), TrajectoryPredictor(parameters)
         paths = {scene: predictor.step(scene) for scene in scenes}
         cost = median_cost(lambda scene: assessor.step(scene, None, paths[scene]), scenes)  # noqa: B023
         print(f"risk stage, {users} road users ({label}): {cost:.2f} ms")
 
-    scenes, classifier = crowd_scenes(64), SceneClassifier(parameters)
+    scenes, classifier = crowd_scenes(64, 8), SceneClassifier(parameters)
     ours = median_cost(lambda scene: classifier.classify(scene, np.zeros(len(scene.users))), scenes)
     print(f"graph, kernel and classifier: {ours:.2f} ms")
     for count in TRAINING_GRAPHS:

@@ -10,11 +10,13 @@ import numpy as np
 
 from drive_logs.bags.storage import Record
 from drive_logs.scripted import LANE_WIDTH, crowd
-from drive_logs.sensors import SensorSetup, sense
+from drive_logs.sensors import NOISY, SensorSetup, sense
 from roadcast_core.codecs.inputs.encoding import encode
 from roadcast_core.measurements import Arrival, CanFrame, Twist
 from roadcast_core.parameters import Parameters
+from roadcast_core.scene import Scene
 from roadcast_core.timebase import FRAME, SECOND
+from scene_fusion.fusion import track
 
 LANELET_LENGTH = 40.0  # m
 TURN_RADIUS = 12.0  # m
@@ -27,6 +29,11 @@ DBC = """BO_ 256 MOTION: 4 Vector__XXX
 
 def crowd_arrivals(users: int, seconds: float, localised: bool = False) -> Iterator[Arrival]:
     return sense(crowd(users, seconds), SensorSetup(localised=localised))
+
+
+def crowd_scenes(users: int, seconds: float, skip: int = 50) -> list[Scene]:
+    """Tracked through noisy sensors, less the first `skip` frames, in which histories fill."""
+    return list(track(sense(crowd(users, seconds), NOISY)))[skip:]
 
 
 def with_busy_bus(arrivals: Iterator[Arrival]) -> Iterator[Arrival]:

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from drive_logs.scripted import crowd
-from drive_logs.sensors import NOISY, SensorSetup, sense
+from benchmarks.scenes import crowd_scenes
+from drive_logs.sensors import SensorSetup, sense
 from drive_logs.sumo.scenarios import junction
 from roadcast_core.geometry import norm
 from roadcast_core.parameters import Parameters
@@ -51,7 +51,7 @@ def city_of(lanelets: Sequence[Lanelet]) -> list[Lanelet]:
 
 
 def main() -> None:
-    report("Camera lanes", list(track(sense(crowd(64, 14), NOISY)))[50:], None, 2)
+    report("Camera lanes", crowd_scenes(64, 14), None, 2)
     traffic = junction("five-way", 1, 30)
     drive, _ = traffic.watched(np.array([30.0, -30.0, 0.0]))
     scenes = list(track(sense(drive, SensorSetup(localised=True, view=(-130, 130, 130)))))[-300:]
